@@ -1,0 +1,227 @@
+#include "common/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024, LEAST_MEMORY = 64 << 20 };
+
+#define REFUSE(error, ...) (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), FALSE)
+
+settings settings_default(void) {
+    return (settings){.style = stp_style_default(), .view = STP_VIEW_COUNT};
+}
+
+// Exactly `count` finite numbers with one of `separators` between them.
+static bool parse_numbers(const char *text, const char *separators, double *numbers, unsigned count) {
+    g_auto(GStrv) pieces = g_strsplit_set(text, separators, -1);
+    if (g_strv_length(pieces) != count)
+        return false;
+    for (unsigned i = 0; i < count; i++) {
+        char *end = NULL;
+        numbers[i] = g_ascii_strtod(g_strstrip(pieces[i]), &end);
+        if (end == pieces[i] || *end || !isfinite(numbers[i]))
+            return false;
+    }
+    return true;
+}
+
+static gboolean set_threads(const char *option, const char *value, void *user, GError **error) {
+    guint64 threads = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, MOST_THREADS, &threads, NULL))
+        return REFUSE(error, "%s takes a number from 1 to %d, not \"%s\"", option, MOST_THREADS, value);
+    ((settings *)user)->context.threads = (int)threads;
+    return TRUE;
+}
+
+static gboolean set_memory(const char *option, const char *value, void *user, GError **error) {
+    static const char PREFIXES[] = "KMGT";
+    char *end = NULL;
+    double bytes = g_ascii_strtod(value, &end);
+    end += strspn(end, " ");
+    const char *prefix = *end ? strchr(PREFIXES, g_ascii_toupper(*end)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - PREFIXES + 1));
+        end++;
+    }
+    bool ends_well = !*end || g_ascii_strcasecmp(end, "B") == 0 || g_ascii_strcasecmp(end, "iB") == 0;
+    if (!ends_well || !(bytes >= LEAST_MEMORY && bytes < 0x1p60))
+        return REFUSE(error, "%s takes a size of at least 64M, such as 512M or 4G, not \"%s\"", option,
+                      value);
+    ((settings *)user)->context.memory_bytes = (uint64_t)bytes;
+    return TRUE;
+}
+
+static gboolean set_size(const char *option, const char *value, void *user, GError **error) {
+    double sides[2];
+    bool sound = parse_numbers(value, "xX", sides, 2);
+    for (int i = 0; sound && i < 2; i++)
+        sound = sides[i] >= 1 && sides[i] <= STP_PICTURE_MAX_SIDE && sides[i] == floor(sides[i]);
+    if (!sound)
+        return REFUSE(error, "%s takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", option,
+                      STP_PICTURE_MAX_SIDE, value);
+    ((settings *)user)->width = (int)sides[0];
+    ((settings *)user)->height = (int)sides[1];
+    return TRUE;
+}
+
+static gboolean set_view(const char *option, const char *value, void *user, GError **error) {
+    for (stp_view view = 0; view < STP_VIEW_COUNT; view++) {
+        if (g_ascii_strcasecmp(value, stp_view_name(view)) == 0) {
+            ((settings *)user)->view = view;
+            return TRUE;
+        }
+    }
+    return REFUSE(error, "%s takes top, bottom, front, back, left, right or iso, not \"%s\"", option, value);
+}
+
+static gboolean set_camera(const char *option, const char *value, void *user, GError **error) {
+    settings *chosen = user;
+    double numbers[6];
+    stp_camera trial = stp_camera_default();
+    if (!parse_numbers(value, ",", numbers, 6))
+        return REFUSE(error, "%s takes six numbers, EX,EY,EZ,TX,TY,TZ, not \"%s\"", option, value);
+    if (!stp_camera_look_at(&trial, numbers, numbers + 3))
+        return REFUSE(error, "%s: the eye and the target must be different points, less than 1e18 apart",
+                      option);
+    memcpy(chosen->eye, numbers, sizeof chosen->eye);
+    memcpy(chosen->target, numbers + 3, sizeof chosen->target);
+    chosen->has_camera = true;
+    return TRUE;
+}
+
+static gboolean set_fov(const char *option, const char *value, void *user, GError **error) {
+    double *degrees = &((settings *)user)->fov_degrees;
+    if (!parse_numbers(value, ",", degrees, 1) || *degrees < 0.1 || *degrees > 170)
+        return REFUSE(error, "%s takes an angle from 0.1 to 170 degrees, not \"%s\"", option, value);
+    return TRUE;
+}
+
+static gboolean set_orthographic(const char *option, const char *value, void *user, GError **error) {
+    (void)option, (void)value, (void)error;
+    ((settings *)user)->orthographic = true;
+    return TRUE;
+}
+
+static gboolean set_backend(const char *option, const char *value, void *user, GError **error) {
+    static const char *const NAMES[] = {
+        [STP_BACKEND_AUTO] = "auto", [STP_BACKEND_CPU] = "cpu", [STP_BACKEND_GPU] = "gpu"};
+    for (stp_backend backend = 0; backend < G_N_ELEMENTS(NAMES); backend++) {
+        if (g_ascii_strcasecmp(value, NAMES[backend]) == 0) {
+            ((settings *)user)->backend = backend;
+            return TRUE;
+        }
+    }
+    return REFUSE(error, "%s takes auto, cpu or gpu, not \"%s\"", option, value);
+}
+
+// A switch has no value, and one that is on by default is turned off by "--no-NAME".
+static gboolean set_style(const char *option, const char *value, void *user, GError **error) {
+    bool negated = !value && g_str_has_prefix(option, "--no-");
+    stp_error failure;
+    if (!stp_style_set(&((settings *)user)->style, option + strlen(negated ? "--no-" : "--"),
+                       value     ? value
+                       : negated ? "false"
+                                 : "true",
+                       &failure))
+        return REFUSE(error, "--%s", failure.message);
+    return TRUE;
+}
+
+// GLib would convert values from the locale's encoding, which refuses other scripts under "C". As file
+// names they pass untouched.
+#define VALUE_OPTION(name, setter, help, placeholder)                                                        \
+    { name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (void *)(setter), help, placeholder }
+
+static GOptionGroup *main_group(GOptionContext *parser, settings *chosen) {
+    if (!g_option_context_get_main_group(parser))
+        g_option_context_set_main_group(parser, g_option_group_new(NULL, NULL, NULL, chosen, NULL));
+    return g_option_context_get_main_group(parser);
+}
+
+void settings_add_machine_options(GOptionContext *parser, settings *chosen) {
+    static const GOptionEntry ENTRIES[] = {
+        VALUE_OPTION("threads", set_threads, "How many threads work (default: one for each core)", "N"),
+        VALUE_OPTION("memory", set_memory, "Memory for points, such as 4G (default: half of what is free)",
+                     "SIZE"),
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_group_add_entries(main_group(parser, chosen), ENTRIES);
+}
+
+static void add_style_option(GOptionGroup *group, const stp_option *option) {
+    bool is_switch = option->type == STP_OPTION_SWITCH,
+         negated = is_switch && strcmp(option->default_value, "true") == 0;
+    g_autofree char *name = g_strconcat(negated ? "no-" : "", option->name, NULL);
+    g_autoptr(GString) help = g_string_new(negated ? "Turn off: " : "");
+    g_string_append(help, option->help);
+    if (option->type == STP_OPTION_CHOICE) {
+        g_autofree char *choices = g_strjoinv(", ", (char **)option->choices);
+        g_string_append_printf(help, ": %s", choices);
+    }
+    if (!is_switch && option->default_value[0])
+        g_string_append_printf(help, " (default: %s)", option->default_value);
+    GOptionEntry entries[] = {
+        VALUE_OPTION(g_intern_string(name), set_style, g_intern_string(help->str), option->placeholder),
+        G_OPTION_ENTRY_NULL,
+    };
+    if (is_switch)
+        entries[0].flags = G_OPTION_FLAG_NO_ARG;
+    g_option_group_add_entries(group, entries);
+}
+
+void settings_add_view_options(GOptionContext *parser, settings *chosen) {
+    static const GOptionEntry ENTRIES[] = {
+        VALUE_OPTION("size", set_size, "The picture's size in pixels", "WxH"),
+        VALUE_OPTION("view", set_view, "Frame the data from the top, bottom, front, back, left, right or iso",
+                     "SIDE"),
+        VALUE_OPTION("camera", set_camera, "Eye and target, in the file's coordinates", "EX,EY,EZ,TX,TY,TZ"),
+        VALUE_OPTION("fov", set_fov, "Perspective with this vertical angle (default: 30)", "DEGREES"),
+        {"ortho", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (void *)set_orthographic,
+         "Orthographic projection", NULL},
+        VALUE_OPTION("backend", set_backend, "auto, cpu or gpu (default: auto, a real GPU or else the CPU)",
+                     "NAME"),
+        G_OPTION_ENTRY_NULL,
+    };
+    GOptionGroup *group = main_group(parser, chosen);
+    g_option_group_add_entries(group, ENTRIES);
+    for (const stp_option *option = stp_style_options(); option->name; option++)
+        add_style_option(group, option);
+}
+
+bool settings_parse(GOptionContext *parser, const settings *chosen, char ***arguments) {
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse_strv(parser, arguments, &error)) {
+        g_printerr("stippel: %s\nTry \"%s --help\".\n", error->message, g_get_prgname());
+        return false;
+    }
+    if (chosen->has_camera && chosen->view != STP_VIEW_COUNT) {
+        g_printerr("stippel: --camera and --view both place the camera; give one of them\n");
+        return false;
+    }
+    // GLib leaves "--" in place when a name after it begins with a dash.
+    for (char **argument = *arguments; *argument; argument++) {
+        if (strcmp(*argument, "--") == 0) {
+            g_free(*argument);
+            memmove(argument, argument + 1, (g_strv_length(argument + 1) + 1) * sizeof *argument);
+            break;
+        }
+    }
+    return true;
+}
+
+bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, stp_camera *camera) {
+    *camera = stp_camera_default();
+    camera->orthographic = chosen->orthographic;
+    if (chosen->fov_degrees > 0)
+        camera->fov_degrees = chosen->fov_degrees;
+    if (chosen->has_camera) {
+        double eye[3], target[3];
+        stp_scene_from_world(scene, chosen->eye, eye);
+        stp_scene_from_world(scene, chosen->target, target);
+        return stp_camera_look_at(camera, eye, target);
+    }
+    if (chosen->view == STP_VIEW_COUNT)
+        return stp_scene_home(scene, camera, aspect);
+    stp_camera_set_view(camera, chosen->view);
+    return stp_scene_frame(scene, camera, aspect);
+}

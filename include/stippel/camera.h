@@ -1,0 +1,64 @@
+// The camera, as a plain value. Positions are in scene coordinates (see stp_scene_from_world), Z up.
+// Pixel positions count from the picture's top left corner; the first pixel's centre is (0.5, 0.5).
+#pragma once
+
+#include "stippel/base.h"
+
+typedef struct {
+    double target[3];
+    double distance;    // from the eye to the target
+    double rotation[4]; // unit quaternion x, y, z, w; the identity looks down with north at the top
+    double fov_degrees; // vertical
+    bool orthographic;  // shows as much at the target's depth as the perspective would
+} stp_camera;
+
+typedef enum {
+    STP_VIEW_TOP,
+    STP_VIEW_BOTTOM,
+    STP_VIEW_FRONT,
+    STP_VIEW_BACK,
+    STP_VIEW_LEFT,
+    STP_VIEW_RIGHT,
+    STP_VIEW_ISO,
+    STP_VIEW_COUNT,
+} stp_view;
+
+// "top", "bottom" and so on.
+const char *stp_view_name(stp_view view);
+
+stp_camera stp_camera_default(void);
+
+// These keep the target and the distance. Azimuth 0 looks north, and grows as the eye goes anticlockwise.
+void stp_camera_set_view(stp_camera *camera, stp_view view);
+void stp_camera_set_angles(stp_camera *camera, double azimuth_degrees, double elevation_degrees);
+
+// False if the eye is at the target.
+bool stp_camera_look_at(stp_camera *camera, const double eye[3], const double target[3]);
+
+void stp_camera_eye(const stp_camera *camera, double eye[3]);
+void stp_camera_axes(const stp_camera *camera, double right[3], double up[3], double back[3]);
+
+// The size of a pixel at the target's depth, in scene units.
+double stp_camera_pixel_size(const stp_camera *camera, int height);
+
+// The ray through a pixel position. `direction` advances by one unit of depth, so it is not normalised.
+void stp_camera_ray(const stp_camera *camera, int width, int height, double x, double y, double origin[3],
+                    double direction[3]);
+
+// Gives x and y in pixels and the depth in front of the eye. False for a point behind a perspective camera.
+bool stp_camera_project(const stp_camera *camera, int width, int height, const double position[3],
+                        double out[3]);
+
+// Swings the camera around `pivot`, which stays where it is in the picture. The view stays upright and
+// stops at the poles. With the eye as the pivot, this turns the head.
+void stp_camera_orbit(stp_camera *camera, const double pivot[3], double azimuth_degrees,
+                      double elevation_degrees);
+
+// Moves eye and target along the camera's own axes, in scene units.
+void stp_camera_move(stp_camera *camera, double right, double up, double forward);
+
+// Magnifies by `factor` around `anchor`, which stays where it is in the picture.
+void stp_camera_zoom(stp_camera *camera, const double anchor[3], double factor);
+
+// The camera at `fraction` (0 to 1) of a smooth way between two.
+stp_camera stp_camera_blend(const stp_camera *from, const stp_camera *to, double fraction);

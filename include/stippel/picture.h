@@ -1,0 +1,18 @@
+// Pixels in memory, and as a file.
+#pragma once
+
+#include "stippel/base.h"
+
+enum { STP_PICTURE_MAX_SIDE = 16384 };
+
+// Rows from the top, without gaps. A pixel is 0xAARRGGBB with premultiplied alpha, as in cairo.
+typedef struct {
+    int width, height;
+    uint32_t *pixels;
+} stp_picture;
+
+bool stp_picture_create(stp_picture *picture, int width, int height, stp_error *error);
+void stp_picture_free(stp_picture *picture);
+
+// An existing file is replaced only by a complete one.
+bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error);

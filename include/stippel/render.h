@@ -1,0 +1,59 @@
+// Drawing a scene, on the CPU or the GPU, with no display.
+#pragma once
+
+#include "stippel/picture.h"
+#include "stippel/scene.h"
+
+typedef enum {
+    STP_BACKEND_AUTO, // a hardware GPU, or else the CPU; never a software OpenGL
+    STP_BACKEND_CPU,
+    STP_BACKEND_GPU, // any OpenGL 4.3 that EGL offers
+} stp_backend;
+
+// Create, use and destroy a renderer on one thread, and destroy it before its scene.
+typedef struct stp_renderer stp_renderer;
+
+stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend backend, stp_error *error);
+void stp_renderer_destroy(stp_renderer *renderer);
+
+// "CPU", or the name of the card.
+const char *stp_renderer_name(const stp_renderer *renderer);
+
+typedef enum {
+    // Loads whatever the picture needs, and waits for it.
+    STP_DETAIL_COMPLETE,
+    // Draws what is in memory, in full detail. A scene that loads by itself fetches the rest.
+    STP_DETAIL_LOADED,
+    // The same with as much detail as fits in `preview_ms`, for a moving camera.
+    STP_DETAIL_PREVIEW,
+} stp_detail;
+
+typedef struct {
+    stp_camera camera;
+    stp_style style;
+    stp_detail detail;
+    double preview_ms; // 0 means 20
+    double scale;      // pixels per unit of overlay and point size: 2 on a HiDPI screen; 0 means 1
+    const stp_progress *progress;
+} stp_frame;
+
+typedef struct {
+    uint64_t points_drawn, chunks_drawn;
+    bool complete;       // waiting and drawing again would give the same picture
+    double completeness; // the share of a complete picture's points that is in memory, 0 to 1
+    double milliseconds;
+} stp_frame_result;
+
+// Fills the picture, whose size is the frame's. `result` may be NULL.
+bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                       stp_frame_result *result, stp_error *error);
+
+typedef struct {
+    double position[3]; // in the scene
+    double world[3];
+    stp_layer_id layer;
+    uint64_t record; // the point's number in its file, from 0
+} stp_pick;
+
+// The point that the last frame shows nearest to a pixel, within `radius` pixels (at most 32).
+bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out);

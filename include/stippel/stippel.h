@@ -1,0 +1,10 @@
+// The whole public interface of stippel. The library never prints, exits or opens a window.
+#pragma once
+
+#include "stippel/base.h"
+#include "stippel/camera.h"
+#include "stippel/picture.h"
+#include "stippel/render.h"
+#include "stippel/scene.h"
+#include "stippel/source.h"
+#include "stippel/style.h"

@@ -1,0 +1,31 @@
+project('stippel', 'c', license: 'MIT', meson_version: '>=1.0',
+        default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'])
+
+cc = meson.get_compiler('c')
+if host_machine.endian() != 'little'
+  error('stippel needs a little-endian processor')
+endif
+
+# Without contraction into fused multiply-adds, every instruction set gives the same pictures.
+add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math',
+                      '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wno-psabi', language: 'c')
+
+public_headers = include_directories('include')
+glib = dependency('glib-2.0', version: '>=2.74')
+maths = cc.find_library('m')
+
+subdir('src')
+subdir('apps')
+
+# Declared here so that both programs land side by side at the top of the build folder.
+if cli_sources.length() > 0
+cli = executable('stippel', cli_sources, dependencies: [app_base, dependency('jansson')])
+endif
+if window_sources.length() > 0
+  window = executable('stippel-window', window_sources,
+                      dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('threads')])
+endif
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,8 @@
+// Memory for points and pixels. It can fail, and it goes back to the system when freed.
+#pragma once
+
+#include <stddef.h>
+
+// Aligned to a cache line, not cleared. Meant for memory that is filled at once. NULL when there is none.
+void *bulk_allocate(size_t bytes);
+void bulk_free(void *memory, size_t bytes);

@@ -1,0 +1,60 @@
+#include "base/context.h"
+
+#include <glib.h>
+#include <sched.h>
+#include <string.h>
+
+// The number after `label` in a file of the kernel's, or UINT64_MAX where there is none.
+static uint64_t read_number(const char *path, const char *label) {
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, label) : NULL;
+    if (!found)
+        return UINT64_MAX;
+    char *end = NULL;
+    uint64_t number = g_ascii_strtoull(found + strlen(label), &end, 10);
+    return end == found + strlen(label) ? UINT64_MAX : number;
+}
+
+// The tightest limit on this process's control group and those above it: containers and cluster jobs.
+static uint64_t group_limit(void) {
+    uint64_t limit = read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "");
+    g_autofree char *groups = NULL;
+    char *line = g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? strstr(groups, "0::") : NULL;
+    if (!line)
+        return limit;
+    char *group = line + strlen("0::");
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/memory.max", NULL);
+        uint64_t here = read_number(path, "");
+        limit = MIN(limit, here);
+    }
+    return limit;
+}
+
+static uint64_t available_memory(void) {
+    uint64_t kibibytes = read_number("/proc/meminfo", "MemAvailable:");
+    uint64_t machine = kibibytes == UINT64_MAX ? UINT64_C(4) << 30 : kibibytes << 10;
+    uint64_t group = group_limit();
+    return MIN(machine, group);
+}
+
+static int usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : (int)g_get_num_processors();
+}
+
+stp_context *stp_context_create(const stp_context_options *options) {
+    stp_context_options chosen = options ? *options : (stp_context_options){0};
+    stp_context *context = g_new0(stp_context, 1);
+    context->workers = pool_create(chosen.threads > 0 ? chosen.threads : usable_cores());
+    context->memory_bytes = chosen.memory_bytes ? chosen.memory_bytes : available_memory() / 2;
+    return context;
+}
+
+void stp_context_destroy(stp_context *context) {
+    if (!context)
+        return;
+    pool_destroy(context->workers);
+    g_free(context);
+}

@@ -1,0 +1,95 @@
+#include "data/density.h"
+
+#include "base/select.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum { LEAF_SAMPLES = 24, LARGEST_AREA_FACTOR = 6 };
+
+#define SAMPLE_KEY(sample) ((sample).position[axis])
+DEFINE_SELECT(select_sample, density_sample, SAMPLE_KEY)
+
+typedef struct {
+    float low[3], high[3];
+} cell;
+
+static cell bounds_of(const density_sample *samples, size_t count, size_t stride) {
+    cell bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (size_t i = 0; i < count; i += stride) {
+        for (int axis = 0; axis < 3; axis++) {
+            bounds.low[axis] = MIN(bounds.low[axis], samples[i].position[axis]);
+            bounds.high[axis] = MAX(bounds.high[axis], samples[i].position[axis]);
+        }
+    }
+    return bounds;
+}
+
+// Takes the samples for a patch of surface, and measures it along its own two main directions: for points
+// spread evenly over a rectangle, the area is 12 times the root of the two largest variances' product.
+static float leaf_area(const density_sample *samples, size_t count) {
+    double mean[3] = {0}, spread[3][3] = {{0}}, weight = 0;
+    for (size_t i = 0; i < count; i++) {
+        weight += samples[i].weight;
+        for (int a = 0; a < 3; a++)
+            mean[a] += (double)samples[i].position[a] / (double)count;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (int a = 0; a < 3; a++)
+            for (int b = a; b < 3; b++)
+                spread[a][b] +=
+                    (samples[i].position[a] - mean[a]) * (samples[i].position[b] - mean[b]) / (double)count;
+    // The sum of the principal minors is that product, plus the smaller two that thickness adds.
+    double minors = 0;
+    for (int a = 0; a < 3; a++)
+        for (int b = a + 1; b < 3; b++)
+            minors += spread[a][a] * spread[b][b] - spread[a][b] * spread[a][b];
+    double length_squared = 12 * (spread[0][0] + spread[1][1] + spread[2][2]);
+    // Points along a line have no area, and stand for their spacing squared.
+    return (float)fmax(12 * sqrt(fmax(minors, 0)) / weight, length_squared / (weight * weight));
+}
+
+static void split(density_tree *tree, size_t node, int depth, density_sample *samples, size_t count) {
+    for (; depth < tree->depth; depth++) {
+        cell bounds = bounds_of(samples, count, 1 + count / 64);
+        int axis = 0;
+        for (int a = 1; a < 3; a++)
+            if (bounds.high[a] - bounds.low[a] > bounds.high[axis] - bounds.low[axis])
+                axis = a;
+        size_t half = count / 2;
+        select_sample(samples, count, half, axis);
+        tree->nodes[node] = (density_node){samples[half].position[axis], axis};
+        split(tree, 2 * node + 1, depth + 1, samples, half);
+        node = 2 * node + 2;
+        samples += half;
+        count -= half;
+    }
+    tree->nodes[node] = (density_node){count > 0 ? leaf_area(samples, count) : 0, 0};
+}
+
+bool density_build(density_tree *tree, density_sample *samples, size_t count) {
+    *tree = (density_tree){0};
+    while (count >> (tree->depth + 1) >= LEAF_SAMPLES)
+        tree->depth++;
+    size_t leaves = (size_t)1 << tree->depth;
+    tree->nodes = g_try_new(density_node, 2 * leaves - 1);
+    g_autofree double *areas = g_try_new(double, leaves);
+    if (!tree->nodes || !areas)
+        return false;
+    split(tree, 0, 0, samples, count);
+    for (size_t i = 0; i < leaves; i++)
+        areas[i] = tree->nodes[leaves - 1 + i].value;
+    tree->typical_area = (float)quantile(areas, leaves, 0.5);
+    return true;
+}
+
+void density_free(density_tree *tree) {
+    g_clear_pointer(&tree->nodes, g_free);
+}
+
+float density_area(const density_tree *tree, const float position[3]) {
+    size_t node = 0;
+    for (int depth = 0; depth < tree->depth; depth++)
+        node = 2 * node + 1 + (position[tree->nodes[node].axis] >= tree->nodes[node].value);
+    return fminf(tree->nodes[node].value, LARGEST_AREA_FACTOR * tree->typical_area);
+}

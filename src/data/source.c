@@ -1,0 +1,192 @@
+#include "data/source.h"
+
+#include "base/text.h"
+
+void source_init(stp_source *source, const source_methods *methods, stp_context *context, const char *name) {
+    source->methods = methods;
+    source->context = context;
+    text_copy(source->name, sizeof source->name, name, SIZE_MAX);
+    pthread_mutex_init(&source->lock, NULL);
+}
+
+void stp_source_close(stp_source *source) {
+    if (!source)
+        return;
+    schema_free(&source->layout);
+    crs_free(&source->reference_system);
+    g_free(source->parts);
+    g_free(source->metadata);
+    source->methods->free(source);
+}
+
+bool source_add_part(stp_source *source, uint64_t count) {
+    size_t used = source->part_count;
+    if ((used & (used - 1)) == 0) {
+        source_part *grown = g_try_renew(source_part, source->parts, MAX(2 * used, 1));
+        if (!grown)
+            return false;
+        source->parts = grown;
+    }
+    source->parts[source->part_count++] = (source_part){.first_record = source->points, .count = count};
+    source->points += count;
+    return true;
+}
+
+void source_mark_damaged(stp_source *source, size_t part) {
+    pthread_mutex_lock(&source->lock);
+    source->parts[part].damaged = true;
+    pthread_mutex_unlock(&source->lock);
+}
+
+bool source_read(stp_source *source, const size_t *parts, size_t count, const read_request *request,
+                 stp_error *error) {
+    arena_reset(request->scratch);
+    return source->methods->read(source, parts, count, request, error);
+}
+
+void **source_take_columns(const stp_source *source, const column_set *wanted, size_t points,
+                           arena *scratch) {
+    const schema *layout = &source->layout;
+    void **columns = arena_take(scratch, layout->column_count * sizeof *columns);
+    for (size_t i = 0; columns && i < layout->column_count; i++) {
+        columns[i] = column_set_has(wanted, i) ? arena_take(scratch, points * layout->columns[i].size) : NULL;
+        if (column_set_has(wanted, i) && !columns[i])
+            return NULL;
+    }
+    return columns;
+}
+
+bool source_deliver(const stp_source *source, size_t part, size_t first_run, void *const *columns,
+                    size_t points, const read_request *request, stp_error *error) {
+    const schema *layout = &source->layout;
+    void *shifted[MAX_RECORD_BYTES];
+    size_t run_points = part_run_points(&source->parts[part]);
+    for (size_t first = 0, index = first_run; first < points; first += run_points, index++) {
+        for (size_t i = 0; i < layout->column_count; i++)
+            shifted[i] = columns[i] ? (uint8_t *)columns[i] + first * layout->columns[i].size : NULL;
+        point_run run = {part, index, source->parts[part].first_record + index * run_points,
+                         (uint32_t)MIN(run_points, points - first), shifted};
+        if (!request->receive(request->user, &run, error))
+            return false;
+    }
+    return true;
+}
+
+const crs *source_crs(stp_source *source) {
+    pthread_mutex_lock(&source->lock);
+    if (!source->has_crs) {
+        if (source->methods->find_crs)
+            source->methods->find_crs(source, &source->reference_system);
+        if (source->points > 0)
+            crs_check_values(&source->reference_system, &source->claimed_bounds, source->first_point,
+                             source->layout.fields[0].scale);
+        source->has_crs = true;
+    }
+    pthread_mutex_unlock(&source->lock);
+    return &source->reference_system;
+}
+
+stp_crs_info stp_source_crs(stp_source *source) {
+    const crs *found = source_crs(source);
+    return (stp_crs_info){found->name, found->code, found->horizontal.name, found->vertical.name,
+                          found->note};
+}
+
+stp_source_info stp_source_describe(const stp_source *source) {
+    stp_source_info info = {.name = source->name,
+                            .format = source->format,
+                            .software = source->software,
+                            .points = source->points,
+                            .chunks = source->part_count,
+                            .field_count = source->layout.field_count,
+                            .metadata_count = source->metadata_count,
+                            .record_bytes = source->layout.record_bytes};
+    for (int axis = 0; axis < 3; axis++) {
+        info.min[axis] = source->claimed_bounds.min[axis];
+        info.max[axis] = source->claimed_bounds.max[axis];
+        info.scale[axis] = source->layout.fields[axis].scale;
+        info.offset[axis] = source->layout.fields[axis].offset;
+    }
+    return info;
+}
+
+stp_field_info stp_source_field(const stp_source *source, size_t index) {
+    const field *described = &source->layout.fields[index];
+    return (stp_field_info){described->name, value_type_name(described->type), described->description};
+}
+
+stp_metadata_info stp_source_metadata(const stp_source *source, size_t index) {
+    const metadata_record *record = &source->metadata[index];
+    return (stp_metadata_info){record->owner, record->description, record->id, record->extended,
+                               record->bytes};
+}
+
+// Appends "chunk 3 of 9 is corrupt" or the like, and returns how many points that is.
+static uint64_t describe_damaged_parts(const stp_source *source, GString *text) {
+    enum { MOST_NAMED = 5 };
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    uint64_t points = 0;
+    size_t count = 0;
+    for (size_t part = 0; part < source->part_count; part++) {
+        if (!source->parts[part].damaged)
+            continue;
+        points += source->parts[part].count;
+        if (++count <= MOST_NAMED)
+            g_string_append_printf(numbers, "%s%zu", count > 1 ? ", " : "", part + 1);
+    }
+    if (count > MOST_NAMED)
+        g_string_append_printf(numbers, " and %zu more", count - MOST_NAMED);
+    if (count > 0)
+        g_string_append_printf(text, "%schunk%s %s of %zu %s corrupt", text->len ? "; " : "",
+                               count > 1 ? "s" : "", numbers->str, source->part_count,
+                               count > 1 ? "are" : "is");
+    return points;
+}
+
+bool stp_source_damage(stp_source *source, stp_error *out) {
+    g_autoptr(GString) cause = g_string_new(source->damage);
+    pthread_mutex_lock(&source->lock);
+    uint64_t corrupt = describe_damaged_parts(source, cause);
+    pthread_mutex_unlock(&source->lock);
+    if (cause->len == 0)
+        return false;
+    char kept[STP_COUNT_TEXT_SIZE], all[STP_COUNT_TEXT_SIZE], lost[STP_COUNT_TEXT_SIZE];
+    stp_format_count(kept, source->points - corrupt);
+    if (corrupt + source->missing_points == 0)
+        error_set(out, STP_ERROR_FORMAT, "%s: %s; recovered %s points", source->name, cause->str, kept);
+    else
+        error_set(out, STP_ERROR_FORMAT, "%s: %s; kept %s of %s points, left out %s", source->name,
+                  cause->str, kept, stp_format_count(all, source->points + source->missing_points),
+                  stp_format_count(lost, corrupt + source->missing_points));
+    return true;
+}
+
+const char *stp_class_name(unsigned code) {
+    // 8 and 12 have these meanings in point formats 0 to 5, and are reserved in the later ones.
+    static const char *const NAMES[] = {
+        "Never classified",
+        "Unclassified",
+        "Ground",
+        "Low vegetation",
+        "Medium vegetation",
+        "High vegetation",
+        "Building",
+        "Low noise",
+        "Model key point",
+        "Water",
+        "Rail",
+        "Road surface",
+        "Overlap",
+        "Wire guard",
+        "Wire conductor",
+        "Transmission tower",
+        "Wire connector",
+        "Bridge deck",
+        "High noise",
+        "Overhead structure",
+        "Ignored ground",
+        "Snow",
+        "Temporal exclusion",
+    };
+    return code < G_N_ELEMENTS(NAMES) ? NAMES[code] : NULL;
+}

@@ -1,0 +1,141 @@
+// Opening a LAS or LAZ file, and reading uncompressed points.
+#include "formats/las/las.h"
+
+#include "base/endian.h"
+
+#include <inttypes.h>
+
+// The same as LAZ's usual chunk, so that a file and its compressed twin give the same picture.
+enum { PART_POINTS = LAZ_DEFAULT_CHUNK_POINTS, RECORDS_AT_A_TIME = 4096 };
+
+static bool read_part(las_source *las, size_t part, void **columns, uint8_t *records, stp_error *error) {
+    const schema *layout = &las->base.layout;
+    const source_part *points = &las->base.parts[part];
+    void *shifted[MAX_RECORD_BYTES];
+    for (size_t first = 0; first < points->count; first += RECORDS_AT_A_TIME) {
+        size_t count = MIN(RECORDS_AT_A_TIME, points->count - first);
+        if (!byte_source_read(&las->bytes,
+                              las->points_position + (points->first_record + first) * las->record_bytes,
+                              count * las->record_bytes, records, error))
+            return false;
+        for (size_t i = 0; i < layout->column_count; i++)
+            shifted[i] = columns[i] ? (uint8_t *)columns[i] + first * layout->columns[i].size : NULL;
+        schema_split(layout, records, count, shifted);
+    }
+    return true;
+}
+
+static bool read_parts(stp_source *source, const size_t *parts, size_t count, const read_request *request,
+                       stp_error *error) {
+    las_source *las = (las_source *)source;
+    if (las->compression.compressor != LAZ_NONE)
+        return laz_read(source, parts, count, request, error);
+    uint8_t *records = arena_take(request->scratch, (size_t)RECORDS_AT_A_TIME * las->record_bytes);
+    void **columns = source_take_columns(source, request->columns, PART_POINTS, request->scratch);
+    if (!records || !columns)
+        return FAIL_MEMORY(error, source->name);
+    for (size_t i = 0; i < count; i++)
+        if (!read_part(las, parts[i], columns, records, error) ||
+            !source_deliver(source, parts[i], 0, columns, source->parts[parts[i]].count, request, error))
+            return false;
+    return true;
+}
+
+static void free_source(stp_source *source) {
+    las_source *las = (las_source *)source;
+    byte_source_close(&las->bytes);
+    g_free(las->chunks);
+    g_free(las);
+}
+
+static bool read_position(const las_source *las, uint64_t position, double out[3], stp_error *error) {
+    int32_t stored[3];
+    if (!byte_source_read(&las->bytes, position, sizeof stored, stored, error))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = stored[axis] * las->base.layout.fields[axis].scale + las->base.layout.fields[axis].offset;
+    return true;
+}
+
+// A writer that was stopped leaves a count that is too low. Other bytes after the points, such as padding
+// or an index, do not lie within the bounds when they are read as a point.
+static bool surplus_is_points(const las_source *las, uint64_t held) {
+    if (las->claimed_points == 0 && (las->points_end - las->points_position) % las->record_bytes == 0)
+        return true;
+    uint8_t records[2][MAX_RECORD_BYTES], zeros[MAX_RECORD_BYTES] = {0};
+    const uint64_t probes[2] = {las->claimed_points, held - 1};
+    for (int i = 0; i < 2; i++) {
+        uint64_t position = las->points_position + probes[i] * las->record_bytes;
+        double point[3];
+        if (!byte_source_read(&las->bytes, position, las->record_bytes, records[i], NULL) ||
+            memcmp(records[i], zeros, las->record_bytes) == 0 || !read_position(las, position, point, NULL))
+            return false;
+        if (las->claimed_points > 0 && !box_contains(&las->base.claimed_bounds, point))
+            return false;
+    }
+    return true;
+}
+
+static bool find_plain_parts(las_source *las, stp_error *error) {
+    uint64_t held = (las->points_end - las->points_position) / las->record_bytes, count = las->claimed_points;
+    char claimed[STP_COUNT_TEXT_SIZE];
+    if (held < count) {
+        las_note_damage(las, "the file is cut short");
+        las->base.missing_points = count - held;
+        count = held;
+    } else if (held > count && surplus_is_points(las, held)) {
+        las_note_damage(las, "its header counts only %s points", stp_format_count(claimed, count));
+        count = held;
+    }
+    while (las->base.points < count)
+        if (!source_add_part(&las->base, MIN(PART_POINTS, count - las->base.points)))
+            return FAIL_MEMORY(error, las->base.name);
+    return true;
+}
+
+static bool read_compression(las_source *las, stp_error *error) {
+    // Decompressors have been known to leave the record behind, so the header has the say.
+    if (las->header[LAS_POINT_FORMAT] == las->point_format)
+        return true;
+    const metadata_record *record = las_find_record(las, "laszip encoded", LASZIP_RECORD);
+    if (!record)
+        return FAIL(error, STP_ERROR_FORMAT,
+                    "%s: the points are compressed, but the LASzip record that says how is missing",
+                    las->base.name);
+    g_autofree uint8_t *payload = las_read_payload(las, record, error);
+    return payload && laz_layout_parse(&las->compression, payload, record->bytes, las->point_format,
+                                       las->record_bytes, las->base.name, error);
+}
+
+static bool open_points(las_source *las, const stp_progress *progress, stp_error *error) {
+    if (!las_read_header(las, error) || !las_add_extra_fields(las, error) || !read_compression(las, error))
+        return false;
+    bool compressed = las->compression.compressor != LAZ_NONE;
+    g_snprintf(las->base.format, sizeof las->base.format, "%s 1.%u, point format %u",
+               !compressed                       ? "LAS"
+               : las_find_record(las, "copc", 1) ? "COPC LAZ"
+                                                 : "LAZ",
+               las->minor_version, las->point_format);
+    if (!(compressed ? laz_find_chunks(las, progress, error) : find_plain_parts(las, error)))
+        return false;
+    if (las->base.points > 0)
+        return read_position(las, compressed ? las->chunks[0].position : las->points_position,
+                             las->base.first_point, error);
+    char count[STP_COUNT_TEXT_SIZE];
+    if (las->base.missing_points > 0)
+        return FAIL(error, STP_ERROR_FORMAT, "%s: %s; none of its %s points can be read", las->base.name,
+                    las->base.damage, stp_format_count(count, las->base.missing_points));
+    return true;
+}
+
+stp_source *las_open(stp_context *context, byte_source *bytes, const stp_progress *progress,
+                     stp_error *error) {
+    static const source_methods METHODS = {read_parts, las_find_crs, free_source};
+    las_source *las = g_new0(las_source, 1);
+    las->bytes = *bytes;
+    source_init(&las->base, &METHODS, context, bytes->name);
+    if (open_points(las, progress, error))
+        return &las->base;
+    stp_source_close(&las->base);
+    return NULL;
+}

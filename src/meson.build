@@ -1,0 +1,75 @@
+private_headers = include_directories('.')
+
+# PROJ and libgeotiff are compiled against, but loaded only when a file needs them.
+soname = find_program('../scripts/soname')
+library_arguments = ['-isystem', '/usr/include/geotiff']
+foreach macro, file : {'PROJ_SONAME': 'libproj.so', 'GEOTIFF_SONAME': 'libgeotiff.so'}
+  name = run_command(soname, cc.cmd_array()[-1], file, check: true).stdout().strip()
+  library_arguments += '-D@0@="@1@"'.format(macro, name)
+endforeach
+
+library_dependencies = [
+  glib, maths, dependency('threads'), dependency('dl'), dependency('libdeflate'), dependency('cairo'),
+  dependency('epoxy'), dependency('proj').partial_dependency(compile_args: true, includes: true),
+]
+
+# Kernels are built once for each instruction set, and chosen at run time.
+kernel_sources = files(
+  'data/column_kernels.c',
+  'formats/laz/decoder.c',
+  'formats/laz/encoder.c',
+)
+simd_levels = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  simd_levels += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
+endif
+kernels = []
+foreach level, flags : simd_levels
+  kernels += static_library('kernels-' + level, kernel_sources,
+                            c_args: library_arguments + flags + ['-DSIMD_SUFFIX=' + level],
+                            include_directories: [public_headers, private_headers],
+                            dependencies: library_dependencies, gnu_symbol_visibility: 'hidden')
+endforeach
+
+sources = files(
+  'base/arena.c',
+  'base/bulk.c',
+  'base/byte_source.c',
+  'base/context.c',
+  'base/error.c',
+  'base/output_file.c',
+  'base/pool.c',
+  'base/select.c',
+  'base/shared_library.c',
+  'base/simd.c',
+  'base/text.c',
+  'data/block.c',
+  'data/crs.c',
+  'data/curve_order.c',
+  'data/density.c',
+  'data/proj_library.c',
+  'data/scan.c',
+  'data/schema.c',
+  'data/source.c',
+  'data/statistics.c',
+  'formats/formats.c',
+  'formats/geotiff_keys.c',
+  'formats/las/chunk_table.c',
+  'formats/las/compressed.c',
+  'formats/las/crs_records.c',
+  'formats/las/fields.c',
+  'formats/las/header.c',
+  'formats/las/reader.c',
+  'formats/laz/chunk.c',
+  'formats/laz/layout.c',
+)
+
+library = static_library('stippel', sources, c_args: library_arguments, link_whole: kernels,
+                         include_directories: [public_headers, private_headers],
+                         dependencies: library_dependencies)
+stippel = declare_dependency(link_with: library, include_directories: public_headers)
+
+# For tests, which may look inside.
+stippel_inside = declare_dependency(link_with: library, compile_args: library_arguments,
+                                    include_directories: [public_headers, private_headers],
+                                    dependencies: library_dependencies)
