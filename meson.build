@@ -18,9 +18,7 @@ subdir('src')
 subdir('apps')
 
 # Declared here so that both programs land side by side at the top of the build folder.
-if cli_sources.length() > 0
 cli = executable('stippel', cli_sources, dependencies: [app_base, dependency('jansson')])
-endif
 if window_sources.length() > 0
   window = executable('stippel-window', window_sources,
                       dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('threads')])

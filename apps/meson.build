@@ -6,6 +6,13 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
                               dependencies: [stippel, glib, maths])
 
 cli_sources = files(
+  'cli/info.c',
+  'cli/info_json.c',
+  'cli/info_text.c',
+  'cli/main.c',
+  'cli/output_name.c',
+  'cli/render.c',
+  'cli/terminal.c',
 )
 
 window_sources = files()

@@ -18,6 +18,9 @@ kernel_sources = files(
   'data/column_kernels.c',
   'formats/laz/decoder.c',
   'formats/laz/encoder.c',
+  'render/cpu/finish.c',
+  'render/cpu/raster.c',
+  'render/cull_kernels.c',
 )
 simd_levels = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -52,6 +55,9 @@ sources = files(
   'data/schema.c',
   'data/source.c',
   'data/statistics.c',
+  'formats/demo/demo.c',
+  'formats/demo/town_layout.c',
+  'formats/demo/town_scan.c',
   'formats/formats.c',
   'formats/geotiff_keys.c',
   'formats/las/chunk_table.c',
@@ -62,9 +68,37 @@ sources = files(
   'formats/las/reader.c',
   'formats/laz/chunk.c',
   'formats/laz/layout.c',
+  'formats/picture.c',
+  'render/coloring.c',
+  'render/cpu/cpu_backend.c',
+  'render/cpu/pick.c',
+  'render/gl/batch_cache.c',
+  'render/gl/context.c',
+  'render/gl/gl_backend.c',
+  'render/overlay.c',
+  'render/palette.c',
+  'render/plan.c',
+  'render/renderer.c',
+  'render/selection.c',
+  'render/view.c',
+  'scene/budget.c',
+  'scene/camera.c',
+  'scene/cloud.c',
+  'scene/framing.c',
+  'scene/loader.c',
+  'scene/placement.c',
+  'scene/read_task.c',
+  'scene/scene.c',
+  'scene/style.c',
+  'scene/summary.c',
+  'scene/survey.c',
 )
 
-library = static_library('stippel', sources, c_args: library_arguments, link_whole: kernels,
+shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'render/gl/points.comp'],
+                        output: 'shaders.h', command: [find_program('../scripts/embed'), '@INPUT@'],
+                        capture: true)
+
+library = static_library('stippel', sources, shaders, c_args: library_arguments, link_whole: kernels,
                          include_directories: [public_headers, private_headers],
                          dependencies: library_dependencies)
 stippel = declare_dependency(link_with: library, include_directories: public_headers)

@@ -5,7 +5,7 @@
 #include "stippel/scene.h"
 
 typedef enum {
-    STP_BACKEND_AUTO, // a hardware GPU, or else the CPU; never a software OpenGL
+    STP_BACKEND_AUTO, // a hardware GPU as long as it works, or else the CPU; never a software OpenGL
     STP_BACKEND_CPU,
     STP_BACKEND_GPU, // any OpenGL 4.3 that EGL offers
 } stp_backend;

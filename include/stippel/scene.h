@@ -75,6 +75,9 @@ char **stp_scene_fields(stp_scene *scene);
 // What the style's colour means for this scene: "auto" becomes "rgb", "class", "height" or "intensity".
 void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]);
 
+// Whether the style can be drawn. It cannot if no layer has the field that it colours by.
+bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error);
+
 // World coordinates are those of the first layer's file. Scene coordinates are the same, except that all
 // three axes have one unit: heights take the horizontal unit, and degrees become local metres.
 void stp_scene_from_world(stp_scene *scene, const double world[3], double out[3]);

@@ -95,9 +95,9 @@ static void measure_batches(block *points) {
 }
 
 // Levels run along the curve in alternate directions, so that a batch across two of them stays compact.
-static void deal_into_levels(const uint16_t *sorted, uint32_t total, uint16_t *order) {
+static void deal_into_levels(const uint16_t *sorted, uint32_t total, uint16_t *order, uint32_t kept) {
     order[0] = sorted[0];
-    for (int halvings = LEVELS - 2; halvings >= 0; halvings--) {
+    for (int halvings = LEVELS - 2; halvings >= 0 && points_after(total, halvings) <= kept; halvings--) {
         uint32_t start = points_after(total, halvings + 1), count = points_after(total, halvings) - start;
         for (uint32_t i = 0; i < count; i++)
             order[start + (halvings % 2 ? count - 1 - i : i)] = sorted[(2 * i + 1) << halvings];
@@ -112,9 +112,7 @@ ALWAYS_INLINE void gather_values(uint8_t *restrict to, const uint8_t *restrict f
 }
 
 static void gather(void *to, const void *from, const uint16_t *order, size_t count, size_t size) {
-    if (memcmp(from, (const uint8_t *)from + size, (count - 1) * size) == 0) // many fields are constant
-        memcpy(to, from, count * size);
-    else if (size == 1)
+    if (size == 1)
         gather_values(to, from, order, count, 1);
     else if (size == 2)
         gather_values(to, from, order, count, 2);
@@ -124,18 +122,20 @@ static void gather(void *to, const void *from, const uint16_t *order, size_t cou
         gather_values(to, from, order, count, 8);
 }
 
-block *block_build(const schema *layout, const point_run *run, const column_set *kept, arena *scratch) {
+block *block_build(const schema *layout, const point_run *run, const column_set *kept, uint32_t count,
+                   arena *scratch) {
     arena_reset(scratch);
+    count = level_end(run->count, count);
     const uint16_t *sorted = curve_order(layout, run, scratch);
-    block *points = sorted ? allocate(layout, kept, run->count) : NULL;
+    block *points = sorted ? allocate(layout, kept, count) : NULL;
     if (!points)
         return NULL;
     points->total = run->count;
     points->first_record = run->first_record;
-    deal_into_levels(sorted, run->count, points->order);
+    deal_into_levels(sorted, run->count, points->order, count);
     for (size_t i = 0; i < layout->column_count; i++)
         if (points->columns[i])
-            gather(points->columns[i], run->columns[i], points->order, run->count, layout->columns[i].size);
+            gather(points->columns[i], run->columns[i], points->order, count, layout->columns[i].size);
     measure_batches(points);
     return points;
 }
@@ -154,21 +154,9 @@ block *block_prefix(block *whole, uint32_t count) {
     points->total = whole->total;
     points->first_record = whole->first_record;
     memcpy(points->order, whole->order, count * sizeof *points->order);
-    // The last batch keeps the bounds of all of its points, so that it is drawn the same from any prefix.
-    memcpy(points->batches, whole->batches, batch_count(count) * sizeof *points->batches);
     for (size_t i = 0; i < layout->column_count; i++)
         if (points->columns[i])
             memcpy(points->columns[i], whole->columns[i], (size_t)count * layout->columns[i].size);
+    measure_batches(points);
     return points;
-}
-
-integer_box block_bounds(const block *points) {
-    integer_box bounds = points->batches[0];
-    for (uint32_t batch = 1; batch < batch_count(points->count); batch++) {
-        for (int axis = 0; axis < 3; axis++) {
-            bounds.min[axis] = MIN(bounds.min[axis], points->batches[batch].min[axis]);
-            bounds.max[axis] = MAX(bounds.max[axis], points->batches[batch].max[axis]);
-        }
-    }
-    return bounds;
 }

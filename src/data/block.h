@@ -7,7 +7,10 @@
 
 #include <stdatomic.h>
 
-enum { BATCH_POINTS = 512 };
+enum {
+    BATCH_POINTS = 512,
+    LEAST_SAMPLE_POINTS = 16, // no prefix is shorter than the level that reaches this
+};
 
 typedef struct {
     int32_t min[3], max[3];
@@ -32,8 +35,9 @@ typedef struct {
     void *columns[]; // NULL where not kept; each may be read to the next multiple of 16 points
 } block;
 
-// NULL when memory runs out. Keeps the columns of the run that are in `kept`.
-block *block_build(const schema *layout, const point_run *run, const column_set *kept, arena *scratch);
+// Keeps the columns in `kept`, and the levels that reach `count` points. NULL when memory runs out.
+block *block_build(const schema *layout, const point_run *run, const column_set *kept, uint32_t count,
+                   arena *scratch);
 
 // A block of the first `count` points, or the same block if it has no more. NULL when memory runs out.
 block *block_prefix(block *whole, uint32_t count);
@@ -51,8 +55,6 @@ static inline uint32_t batch_count(uint32_t points) {
 static inline const int32_t *block_axis(const block *points, int axis) {
     return points->columns[axis];
 }
-
-integer_box block_bounds(const block *points);
 
 // The end of the first level that reaches at least `points` of `total`.
 uint32_t level_end(uint32_t total, double points);

@@ -1,0 +1,90 @@
+#include "cli/info.h"
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    stp_context *context;
+    gboolean json, stats;
+    int described;
+} info_job;
+
+static void adopt_statistics(file_report *report) {
+    stp_source_info *info = &report->info;
+    info->points = report->statistics->points;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *range = report->statistics->ranges[axis];
+        double slack = fabs(info->scale[axis]);
+        report->outside_header_bounds |=
+            range[0] < info->min[axis] - slack || range[1] > info->max[axis] + slack;
+        info->min[axis] = range[0];
+        info->max[axis] = range[1];
+    }
+}
+
+static int describe(info_job *job, const char *path) {
+    stp_error error;
+    progress_bar bar;
+    progress_bar_start(&bar, "Reading");
+    stp_source *source = stp_source_open(job->context, path, &bar.progress, &error);
+    stp_statistics *statistics =
+        source && job->stats ? stp_source_statistics(source, &bar.progress, &error) : NULL;
+    progress_bar_clear(&bar);
+    if (!source || (job->stats && !statistics)) {
+        stp_source_close(source);
+        return print_error(&error);
+    }
+    bool damaged = stp_source_damage(source, &error);
+    file_report report = {source, stp_source_describe(source),   stp_source_crs(source), statistics,
+                          false,  damaged ? error.message : NULL};
+    bool nothing_whole = statistics && statistics->points == 0 && report.info.points > 0;
+    if (statistics)
+        adopt_statistics(&report);
+    if (!nothing_whole) {
+        if (!job->json && job->described++ > 0)
+            putchar('\n');
+        (job->json ? print_report_json : print_report_text)(&report);
+    }
+    if (damaged)
+        print_error(&error);
+    stp_statistics_free(statistics);
+    stp_source_close(source);
+    return nothing_whole ? EXIT_FAILED : damaged ? EXIT_DAMAGED : EXIT_SUCCESS;
+}
+
+int command_info(char ***arguments) {
+    settings chosen = settings_default();
+    info_job job = {0};
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &job.json, "Print one JSON object for each file, on one line",
+         NULL},
+        {"stats", 0, 0, G_OPTION_ARG_NONE, &job.stats,
+         "Read every field of every point, for ranges and counts", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) parser = g_option_context_new("FILE...");
+    g_option_context_set_summary(parser, "Describes files, or every file in a folder.");
+    settings_add_machine_options(parser, &chosen);
+    g_option_context_add_main_entries(parser, entries, NULL);
+    if (!settings_parse(parser, &chosen, arguments))
+        return EXIT_USAGE;
+    if (!(*arguments)[1])
+        return print_usage_error("info needs a file");
+
+    job.context = stp_context_create(&chosen.context);
+    int status = EXIT_SUCCESS;
+    for (char **path = *arguments + 1; *path; path++) {
+        stp_error error;
+        char **files = stp_list_files(*path, &error);
+        if (!files)
+            status = worse_status(status, print_error(&error));
+        for (char **file = files; file && *file; file++)
+            status = worse_status(status, describe(&job, *file));
+        stp_free_list(files);
+    }
+    stp_context_destroy(job.context);
+    return status;
+}

@@ -1,0 +1,65 @@
+#include "cli/terminal.h"
+
+#include "common/settings.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30, FIRST_DELAY_US = 300000, REDRAW_US = 100000 };
+
+static void print_line(const char *format, va_list arguments) {
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    fflush(stdout);
+    fprintf(stderr, "stippel: %s\n", text);
+}
+
+void print_message(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+int print_error(const stp_error *error) {
+    print_message("%s", error->message);
+    return error->code == STP_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int print_usage_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try \"%s --help\".\n", g_get_prgname());
+    return EXIT_USAGE;
+}
+
+static bool draw_bar(void *user, double fraction) {
+    progress_bar *bar = user;
+    if (g_get_monotonic_time() < bar->next_time)
+        return true;
+    bar->next_time = g_get_monotonic_time() + REDRAW_US;
+    bar->shown = true;
+    char cells[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        cells[i] = i < fraction * BAR_WIDTH ? '#' : '-';
+    fprintf(stderr, "\r%s [%s] %3.0f%%", bar->label, cells, 100 * fraction);
+    return true;
+}
+
+void progress_bar_start(progress_bar *bar, const char *label) {
+    *bar = (progress_bar){{isatty(STDERR_FILENO) ? draw_bar : NULL, bar},
+                          label,
+                          g_get_monotonic_time() + FIRST_DELAY_US,
+                          false};
+}
+
+void progress_bar_clear(progress_bar *bar) {
+    if (bar->shown)
+        fputs("\r\033[K", stderr);
+    bar->shown = false;
+}
+
+int worse_status(int a, int b) {
+    return a == EXIT_SUCCESS || (a == EXIT_DAMAGED && b != EXIT_SUCCESS) ? b : a;
+}

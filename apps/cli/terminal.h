@@ -1,0 +1,28 @@
+// Messages and progress bars, on standard error.
+#pragma once
+
+#include "stippel/stippel.h"
+
+#include <glib.h>
+
+void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Prints the error and returns the exit status that goes with it.
+int print_error(const stp_error *error);
+
+// Says what is wrong with the call and where help is, and returns EXIT_USAGE.
+int print_usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// A bar that shows only on a terminal, and only once the work has taken a moment.
+typedef struct {
+    stp_progress progress;
+    const char *label;
+    gint64 next_time;
+    bool shown;
+} progress_bar;
+
+void progress_bar_start(progress_bar *bar, const char *label);
+void progress_bar_clear(progress_bar *bar);
+
+// The status that says more: a failure outweighs damage.
+int worse_status(int a, int b);

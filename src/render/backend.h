@@ -1,0 +1,28 @@
+// What turns a plan into pixels.
+#pragma once
+
+#include "render/plan.h"
+#include "stippel/picture.h"
+
+typedef struct backend backend;
+
+// A back end's own struct begins with this.
+struct backend {
+    char name[128];
+    // Draws one pass, over the earlier ones unless it is the first. The last pass is given the picture.
+    bool (*draw)(backend *self, const plan *drawn, bool first, stp_picture *picture, stp_error *error);
+    void (*destroy)(backend *self);
+};
+
+backend *cpu_backend_create(stp_context *context);
+
+// With `hardware_only`, a software OpenGL counts as none.
+backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *error);
+
+typedef struct {
+    const planned_block *block;
+    size_t index;
+} picked_point;
+
+// Draws a small part of the plan again on the CPU, whichever back end drew it, and sees what is there.
+bool cpu_pick(const plan *drawn, int x, int y, int radius, picked_point *out);

@@ -1,0 +1,128 @@
+#include "render/coloring.h"
+
+#include <string.h>
+
+static bool has_color(const cloud_file *file, const char *name) {
+    if (strcmp(name, "rgb") == 0)
+        return file->colors[0] != NULL;
+    const field *found = color_field(&file->source->layout, name);
+    return found && column_set_has(&file->kept, found->column);
+}
+
+// Replaces the name by the field's own, whichever way it was spelt.
+static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_error *error) {
+    const cloud_file *first = NULL;
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const cloud *layer = scene_layer(scene, i);
+        for (const cloud_file *file = layer->files; file < layer->files + layer->file_count; file++) {
+            first = first ? first : file;
+            if (!has_color(file, name))
+                continue;
+            const field *found = color_field(&file->source->layout, name);
+            if (found && strcmp(name, "rgb") != 0)
+                g_strlcpy(name, strcmp(found->name, "z") == 0 ? "height" : found->name, STP_NAME_SIZE);
+            return true;
+        }
+    }
+    if (!first)
+        return true;
+    const schema *layout = &first->source->layout;
+    g_autoptr(GString) names = g_string_new("height");
+    for (size_t i = 0; i < layout->field_count; i++)
+        g_string_append_printf(names, ", %s", layout->fields[i].name);
+    return FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no \"%s\" to colour by; it has %s",
+                first->source->name, name, names->str);
+}
+
+bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error) {
+    char name[STP_NAME_SIZE];
+    pthread_mutex_lock(&scene->lock);
+    scene_resolve_color(scene, style, name);
+    bool known = check_name(scene, name, error);
+    pthread_mutex_unlock(&scene->lock);
+    return known;
+}
+
+static void find_range(color_scheme *scheme, const stp_scene *scene) {
+    bool is_height = strcmp(scheme->name, "height") == 0;
+    // Glints off glass and metal make intensity's tail the longest.
+    double tail = strcmp(scheme->name, "intensity") == 0 ? 0.02 : 0.005, *range = scheme->range;
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (layer_shows(scene_layer(scene, i)))
+            survey_widen_range(scene_layer(scene, i)->overview, scheme->name, tail, range);
+    for (int end = 0; end < 2; end++)
+        range[end] = !isfinite(range[end]) ? 0 : is_height ? range[end] / scene->frame.factor[2] : range[end];
+    if (range[0] == range[1]) {
+        range[0] -= 1;
+        range[1] += 1;
+    }
+}
+
+static void fill_table(color_scheme *scheme) {
+    for (unsigned code = 0; scheme->kind == COLOR_CLASS && code < PALETTE_SIZE; code++)
+        scheme->table[code] = stp_class_color(code);
+    if (scheme->kind == COLOR_MAP && !palette_make(scheme->map, scheme->table))
+        palette_make(strcmp(scheme->name, "height") == 0      ? "altitude"
+                     : strcmp(scheme->name, "intensity") == 0 ? "gray"
+                                                              : "viridis",
+                     scheme->table);
+}
+
+bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp_style *style,
+                         stp_error *error) {
+    char name[STP_NAME_SIZE];
+    scene_resolve_color(scene, style, name);
+    if (!check_name(scene, name, error))
+        return false;
+    uint64_t surveys = 0;
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (layer_shows(scene_layer(scene, i)))
+            surveys = surveys * 1000003 + scene_layer(scene, i)->overview->stamp;
+    bool automatic = isnan(style->range[0]) || isnan(style->range[1]) || style->range[0] == style->range[1];
+    if (strcmp(name, scheme->name) == 0 && strcmp(style->colormap, scheme->map) == 0 &&
+        surveys == scheme->surveys &&
+        (automatic ? scheme->automatic_range
+                   : style->range[0] == scheme->range[0] && style->range[1] == scheme->range[1]))
+        return true;
+
+    *scheme = (color_scheme){.kind = strcmp(name, "rgb") == 0     ? COLOR_RGB
+                                     : strcmp(name, "class") == 0 ? COLOR_CLASS
+                                                                  : COLOR_MAP,
+                             .range = {style->range[0], style->range[1]},
+                             .automatic_range = automatic,
+                             .surveys = surveys,
+                             .stamp = scheme->stamp + 1};
+    g_strlcpy(scheme->name, name, sizeof scheme->name);
+    g_strlcpy(scheme->map, style->colormap, sizeof scheme->map);
+    if (scheme->kind == COLOR_MAP && automatic)
+        find_range(scheme, scene);
+    fill_table(scheme);
+    return true;
+}
+
+painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_file *file) {
+    if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && file->brightest == 0))
+        return (painter){.method = PAINT_PLAIN};
+    if (scheme->kind == COLOR_RGB)
+        return (painter){
+            .method = PAINT_RGB,
+            .columns = {file->colors[0]->column, file->colors[1]->column, file->colors[2]->column},
+            .shift = file->brightest > 255 ? 8 : 0};
+    const field *shown = color_field(&file->source->layout, scheme->name);
+    double scale = shown->scale, offset = shown->offset,
+           steps = PALETTE_SIZE / (scheme->range[1] - scheme->range[0]);
+    if (strcmp(scheme->name, "height") == 0) { // in the first layer's unit
+        scale = file->to_scene.rows[2][2] / scene->frame.factor[2];
+        offset = file->to_scene.rows[2][3] / scene->frame.factor[2];
+    }
+    return (painter){.method = scheme->kind == COLOR_CLASS ? PAINT_CLASS : (int)shown->type,
+                     .columns = {shown->column},
+                     .shift = shown->shift,
+                     .mask = field_mask(shown),
+                     .factor = scale * steps,
+                     .offset = (offset - scheme->range[0]) * steps,
+                     .no_data = shown->has_no_data ? shown->no_data : NAN,
+                     .table = scheme->table};
+}

@@ -1,0 +1,26 @@
+// An OpenGL context with no window and no display, current on the thread that made it.
+#pragma once
+
+#include "base/error.h"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+typedef struct {
+    EGLDisplay display;
+    EGLContext context;
+} gl_context;
+
+// The first device that has OpenGL 4.3, hardware before software.
+bool gl_context_open(gl_context *gl, bool hardware_only, stp_error *error);
+bool gl_context_use(const gl_context *gl, stp_error *error);
+void gl_context_close(gl_context *gl);
+
+// A compute program from `definitions`, the numbers of look.h, and `source`. 0 on failure.
+GLuint gl_compile(const char *definitions, const char *source, stp_error *error);
+
+// False, with the error set, if any call since the last check failed.
+bool gl_check(stp_error *error);
+
+// What the card says is free, or 0 if it does not say.
+uint64_t gl_free_memory(void);

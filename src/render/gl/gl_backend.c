@@ -1,0 +1,183 @@
+// Draws a plan with compute shaders, off screen, and reads the pixels back.
+#include "render/backend.h"
+
+#include "render/gl/batch_cache.h"
+#include "shaders.h"
+
+#include <string.h>
+
+// As points.comp reads it.
+typedef struct {
+    uint32_t place; // in its page, times BATCH_POINTS, plus the index of its last point
+    uint32_t block;
+    float width;
+} work_item;
+
+enum { CELLS, PIXELS, PROJECTIONS, ITEMS, BUFFER_COUNT };
+
+typedef struct {
+    backend base;
+    gl_context gl;
+    batch_cache *cache;
+    arena scratch;
+    bool wide_atomics;
+    GLuint points_program, finish_program, buffers[BUFFER_COUNT];
+    size_t pixel_count; // that the buffers are made for
+    GLint64 largest_buffer;
+} gl_backend;
+
+static void fill_buffer(GLuint buffer, size_t bytes, const void *contents, GLenum usage) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, contents, usage);
+}
+
+static bool clear_cells(gl_backend *self, const view *looking, stp_error *error) {
+    static const uint32_t EMPTY[2] = {UINT32_MAX, 0x7F800000};
+    size_t pixels = (size_t)looking->width * (size_t)looking->height;
+    if (pixels * sizeof EMPTY > (uint64_t)self->largest_buffer)
+        return FAIL(error, STP_ERROR_GPU,
+                    "a picture of %d by %d pixels is too large for this GPU; the CPU can draw it",
+                    looking->width, looking->height);
+    if (pixels != self->pixel_count) {
+        fill_buffer(self->buffers[CELLS], pixels * sizeof EMPTY, NULL, GL_DYNAMIC_COPY);
+        fill_buffer(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_STREAM_READ);
+        self->pixel_count = pixels;
+    }
+    glBindBuffer(GL_COPY_WRITE_BUFFER, self->buffers[CELLS]);
+    glClearBufferData(GL_COPY_WRITE_BUFFER, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, EMPTY);
+    return gl_check(error);
+}
+
+static void use_program(const gl_backend *self, GLuint program, const view *looking) {
+    glUseProgram(program);
+    glUniform2i(0, looking->width, looking->height);
+    glUniform1i(1, looking->orthographic);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, self->buffers[CELLS]);
+}
+
+// A dispatch reads one page, so the items are sorted by page.
+static bool draw_round(gl_backend *self, const plan *drawn, size_t first, size_t end,
+                       const uint32_t *places) {
+    size_t pages = batch_cache_page_count(self->cache);
+    uint32_t *page_ends = arena_take(&self->scratch, (pages + 1) * sizeof *page_ends);
+    work_item *items = arena_take(&self->scratch, (end - first) * sizeof *items);
+    if (!page_ends || !items)
+        return false;
+    memset(page_ends, 0, (pages + 1) * sizeof *page_ends);
+    for (size_t i = first; i < end; i++)
+        page_ends[places[i] / PAGE_BATCHES + 1]++;
+    for (size_t page = 1; page < pages; page++)
+        page_ends[page] += page_ends[page - 1];
+    for (size_t i = first; i < end; i++) {
+        const planned_batch *batch = &drawn->batches[i];
+        items[page_ends[places[i] / PAGE_BATCHES]++] = (work_item){
+            places[i] % PAGE_BATCHES * BATCH_POINTS + batch->count - 1, batch->block, batch->width};
+    }
+    fill_buffer(self->buffers[ITEMS], (end - first) * sizeof *items, items, GL_STREAM_DRAW);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, self->buffers[ITEMS]);
+
+    for (int step = self->wide_atomics; step < 2; step++) {
+        if (!self->wide_atomics)
+            glUniform1i(7, step == 0);
+        for (uint32_t page = 0, start = 0; page < pages; start = page_ends[page++]) {
+            glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, batch_cache_page(self->cache, page));
+            glUniform1ui(4, start);
+            glDispatchCompute(page_ends[page] - start, 1, 1);
+        }
+        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    }
+    return true;
+}
+
+static bool draw_points(gl_backend *self, const plan *drawn, stp_error *error) {
+    arena_reset(&self->scratch);
+    projection *projections = arena_take(&self->scratch, drawn->blocks->len * sizeof *projections);
+    uint32_t *places = arena_take(&self->scratch, drawn->batch_count * sizeof *places);
+    if (!projections || !places)
+        return FAIL_MEMORY(error, "drawing");
+    for (size_t i = 0; i < drawn->blocks->len; i++)
+        projections[i] = plan_block(drawn, i)->onto;
+    fill_buffer(self->buffers[PROJECTIONS], drawn->blocks->len * sizeof *projections, projections,
+                GL_STREAM_DRAW);
+    use_program(self, self->points_program, &drawn->looking);
+    glUniform1f(2, drawn->looking.near);
+    glUniform2f(3, drawn->narrowest, drawn->widest);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, self->buffers[PROJECTIONS]);
+    // What does not fit on the card at once is drawn in rounds.
+    for (size_t first = 0, end; first < drawn->batch_count; first = end) {
+        end = batch_cache_load(self->cache, drawn, first, places, error);
+        if (end == first)
+            return false;
+        if (!draw_round(self, drawn, first, end, places))
+            return FAIL_MEMORY(error, "drawing");
+    }
+    return true;
+}
+
+static void finish_picture(const gl_backend *self, const plan *drawn, stp_picture *picture) {
+    enum { GROUP_SIDE = 16 };
+    use_program(self, self->finish_program, &drawn->looking);
+    glUniform1i(2, drawn->look.fill_holes);
+    glUniform1f(3, (float)drawn->looking.focal);
+    glUniform1i(4, drawn->look.light_radius);
+    glUniform1f(5, drawn->look.light_slope);
+    glUniform1ui(6, drawn->look.background);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, self->buffers[PIXELS]);
+    glDispatchCompute((GLuint)(picture->width + GROUP_SIDE - 1) / GROUP_SIDE,
+                      (GLuint)(picture->height + GROUP_SIDE - 1) / GROUP_SIDE, 1);
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, (GLsizeiptr)(self->pixel_count * sizeof(uint32_t)),
+                       picture->pixels);
+}
+
+static bool draw(backend *base, const plan *drawn, bool first, stp_picture *picture, stp_error *error) {
+    gl_backend *self = (gl_backend *)base;
+    if (!gl_context_use(&self->gl, error) || (first && !clear_cells(self, &drawn->looking, error)) ||
+        (drawn->batch_count > 0 && !draw_points(self, drawn, error)))
+        return false;
+    if (picture)
+        finish_picture(self, drawn, picture);
+    return gl_check(error);
+}
+
+static void destroy(backend *base) {
+    gl_backend *self = (gl_backend *)base;
+    batch_cache_destroy(self->cache);
+    gl_context_close(&self->gl);
+    arena_free(&self->scratch);
+    g_free(self);
+}
+
+static bool compile_programs(gl_backend *self, stp_error *error) {
+    // The variable lets the two-pass path be tested on a card that does not need it.
+    self->wide_atomics = epoxy_has_gl_extension("GL_NV_shader_atomic_int64") &&
+                         epoxy_has_gl_extension("GL_ARB_gpu_shader_int64") &&
+                         !g_getenv("STIPPEL_NARROW_ATOMICS");
+    g_autofree char *definitions =
+        g_strdup_printf("%s#define BATCH_POINTS %du\n",
+                        !self->wide_atomics ? ""
+                                            : "#extension GL_ARB_gpu_shader_int64 : require\n#extension "
+                                              "GL_NV_shader_atomic_int64 : require\n#define WIDE_ATOMICS\n",
+                        BATCH_POINTS);
+    self->points_program = gl_compile(definitions, points_comp, error);
+    self->finish_program = self->points_program ? gl_compile("", finish_comp, error) : 0;
+    return self->finish_program != 0;
+}
+
+backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *error) {
+    gl_backend *self = g_new0(gl_backend, 1);
+    self->base = (backend){.draw = draw, .destroy = destroy};
+    if (!gl_context_open(&self->gl, hardware_only, error) || !compile_programs(self, error)) {
+        destroy(&self->base);
+        return NULL;
+    }
+    g_strlcpy(self->base.name, (const char *)glGetString(GL_RENDERER), sizeof self->base.name);
+    glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &self->largest_buffer);
+    glGenBuffers(BUFFER_COUNT, self->buffers);
+    // A card that does not tell is likely to share the machine's memory.
+    uint64_t free_bytes = gl_free_memory();
+    self->cache =
+        batch_cache_create(context->workers, free_bytes ? MIN(free_bytes / 4 * 3, context->memory_bytes)
+                                                        : context->memory_bytes / 4);
+    return &self->base;
+}

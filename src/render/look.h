@@ -1,0 +1,17 @@
+// The numbers that the C and the GLSL drawing loops share. The shaders are given this file as it is, so it
+// holds nothing but plain definitions.
+
+// The smallest width that a point is drawn with, and the one up to which it is square.
+#define POINT_LEAST_PIXELS 1.0F
+#define POINT_SQUARE_PIXELS 3.0F
+
+// How far, in widths of a pixel, something must lie behind its neighbours to count as seen through a hole.
+#define HOLE_DEPTH_PIXELS 6.0F
+
+// Eye-dome lighting: the slope past which a neighbour shades no more, and how much each side shades. They
+// differ so that the two sides of a ridge do.
+#define LIGHT_STEEPEST 7.0F
+#define LIGHT_FROM_LEFT 0.22F
+#define LIGHT_FROM_RIGHT 0.10F
+#define LIGHT_FROM_ABOVE 0.22F
+#define LIGHT_FROM_BELOW 0.10F

@@ -1,0 +1,9 @@
+// Colour maps, and the colours of classes.
+#pragma once
+
+#include "stippel/style.h"
+
+enum { PALETTE_SIZE = 256 };
+
+// Fills in the named map, as 0xAARRGGBB. False if there is none of that name.
+bool palette_make(const char *name, uint32_t colors[PALETTE_SIZE]);

@@ -1,0 +1,147 @@
+#include "render/plan.h"
+
+#include "render/cull_kernels.h"
+
+#include <string.h>
+
+void plan_clear(plan *drawn) {
+    for (size_t i = 0; i < drawn->blocks->len; i++) {
+        planned_block *planned = plan_block(drawn, i);
+        block_release(planned->points);
+        survey_release(planned->overview);
+        cloud_release(planned->layer);
+    }
+    g_array_set_size(drawn->blocks, 0);
+    drawn->batch_count = 0;
+}
+
+void plan_free(plan *drawn) {
+    plan_clear(drawn);
+    g_array_unref(drawn->blocks);
+    g_free(drawn->batches);
+}
+
+float mean_point_area(const survey *overview, const affine *to_scene, const block *points, uint32_t first,
+                      uint32_t count) {
+    enum { PROBES = 6 };
+    float sum = 0;
+    for (uint32_t probe = 0; probe < PROBES; probe++) {
+        double position[3];
+        place_point(to_scene, points, first + (2 * probe + 1) * count / (2 * PROBES), position);
+        sum += survey_area(overview, position);
+    }
+    return sum / PROBES;
+}
+
+static float batch_area(const planned_block *planned, uint32_t batch) {
+    block *points = planned->points;
+    if (points->areas_stamp != planned->overview->stamp) {
+        points->areas_stamp = planned->overview->stamp;
+        for (uint32_t i = 0; i < batch_count(points->count); i++)
+            points->batch_areas[i] = -1;
+    }
+    // Only from points that every prefix with this batch holds, so that all prefixes draw alike.
+    uint32_t first = batch * BATCH_POINTS;
+    uint32_t end =
+        batch == 0 ? level_end(points->total, LEAST_SAMPLE_POINTS) : level_end(points->total, first + 1);
+    if (points->batch_areas[batch] < 0)
+        points->batch_areas[batch] = mean_point_area(planned->overview, &planned->file->to_scene, points,
+                                                     first, MIN(end - first, BATCH_POINTS));
+    return points->batch_areas[batch];
+}
+
+static void apply_filter(const plan *drawn, const planned_block *planned) {
+    block *points = planned->points;
+    if (points->shown_stamp == drawn->filter_stamp)
+        return;
+    points->shown_stamp = drawn->filter_stamp;
+    const field *classes = planned->file->classes;
+    uint8_t shown[256];
+    for (unsigned byte = 0; byte < 256; byte++) {
+        unsigned code = byte >> classes->shift & field_mask(classes);
+        shown[byte] = !(drawn->hidden_classes[code / 64] >> code % 64 & 1);
+    }
+    const uint8_t *column = points->columns[classes->column];
+    for (size_t first = 0; first < points->count; first += 8) {
+        unsigned bits = 0;
+        for (unsigned i = 0; i < 8; i++)
+            bits |= (unsigned)shown[column[first + i]] << i;
+        points->shown[first / 8] = (uint8_t)bits;
+    }
+}
+
+static int16_t clamp_pixel(float position, int size) {
+    return (int16_t)(position > 0 ? MIN(position, (float)size - 1) : 0);
+}
+
+static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batch, const footprint *print) {
+    const planned_block *planned = plan_block(drawn, index);
+    const view *looking = &drawn->looking;
+    uint32_t first = batch * BATCH_POINTS, total = planned->points->total;
+    planned_batch out = {.block = index, .first = (uint16_t)first, .widest = drawn->narrowest};
+    if (!footprint_shows(print, looking, drawn->widest / 2 + 1))
+        return out;
+    bool adapts = drawn->widest > drawn->narrowest, thins = isfinite(drawn->points_per_pixel);
+    float area = adapts || thins ? batch_area(planned, batch) : 0;
+    if (thins && batch > 0 &&
+        (float)level_start(total, first + BATCH_POINTS / 2) >=
+            (float)total * share_needed(drawn, area, print->nearest))
+        return out;
+    if (adapts) {
+        out.width = closing_width(area) * (float)looking->focal;
+        out.widest = CLAMP(closing_width(area) * view_magnification(looking, print->nearest),
+                           drawn->narrowest, drawn->widest);
+    }
+    float margin = (out.widest - 1) / 2 + 0.25F; // the last is for rounding
+    if (!footprint_shows(print, looking, margin))
+        return out;
+    out.count = (uint16_t)MIN(BATCH_POINTS, planned->count - first);
+    out.left = clamp_pixel(print->left - margin, looking->width);
+    out.right = clamp_pixel(print->right + margin, looking->width);
+    out.top = clamp_pixel(print->top - margin, looking->height);
+    out.bottom = clamp_pixel(print->bottom + margin, looking->height);
+    return out;
+}
+
+static void plan_one_block(void *job, size_t index, int worker) {
+    (void)worker;
+    plan *drawn = job;
+    const planned_block *planned = plan_block(drawn, index);
+    footprint prints[MAX_RUN_POINTS / BATCH_POINTS];
+    uint32_t batches = batch_count(planned->count);
+    SIMD_CHOOSE(cull_kernel_table)
+        ->project_boxes(&drawn->looking, &planned->onto, planned->points->batches, batches, prints);
+    for (uint32_t batch = 0; batch < batches; batch++)
+        drawn->batches[planned->first_batch + batch] =
+            plan_batch(drawn, (uint32_t)index, batch, &prints[batch]);
+    if (planned->filtered)
+        apply_filter(drawn, planned);
+}
+
+bool plan_batches(plan *drawn, pool *workers) {
+    size_t count = 0;
+    for (size_t i = 0; i < drawn->blocks->len; i++) {
+        plan_block(drawn, i)->first_batch = count;
+        count += batch_count(plan_block(drawn, i)->count);
+    }
+    if (count > drawn->batch_capacity) {
+        g_free(drawn->batches);
+        drawn->batches = g_try_new(planned_batch, count + count / 4);
+        drawn->batch_capacity = drawn->batches ? count + count / 4 : 0;
+        if (!drawn->batches)
+            return false;
+    }
+    pool_run(workers, drawn->blocks->len, plan_one_block, drawn);
+
+    drawn->batch_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        planned_batch batch = drawn->batches[i];
+        if (batch.count == 0)
+            continue;
+        drawn->blocks_drawn +=
+            drawn->batch_count == 0 || drawn->batches[drawn->batch_count - 1].block != batch.block;
+        drawn->points_drawn += batch.count;
+        drawn->batches[drawn->batch_count++] = batch;
+    }
+    return true;
+}

@@ -1,0 +1,77 @@
+// What one pass of a frame draws, worked out once for both back ends.
+#pragma once
+
+#include "render/coloring.h"
+#include "render/look.h"
+#include "render/view.h"
+
+// A block in view. The plan holds a reference to each of the three.
+typedef struct {
+    cloud *layer;
+    survey *overview;
+    block *points;
+    const cloud_file *file;
+    uint32_t count; // of its points that may be drawn
+    projection onto;
+    painter paint;
+    bool filtered; // only the points in `points->shown` are drawn
+    size_t first_batch;
+} planned_block;
+
+typedef struct {
+    uint32_t block;
+    uint16_t first, count;            // of the block's points; none for a batch that is left out
+    float width;                      // of its points, in pixels at depth 1 or in an orthographic view
+    float widest;                     // in pixels
+    int16_t left, top, right, bottom; // the pixels that it may touch, both ends included
+} planned_batch;
+
+enum { MOST_LIGHT_RADIUS = 7 };
+
+// How the picture is finished.
+typedef struct {
+    bool fill_holes;
+    int light_radius;  // in pixels; 0 for no eye-dome lighting
+    float light_slope; // turns a difference in depth into a slope, once divided by depth in a perspective
+    uint32_t background;
+} finish;
+
+typedef struct {
+    view looking;
+    finish look;
+    float narrowest, widest; // points, in pixels
+    float points_per_pixel;  // what the level of detail aims at; INFINITY draws all
+    uint64_t color_stamp, filter_stamp;
+    uint64_t hidden_classes[4];
+
+    GArray *blocks; // of planned_block
+    planned_batch *batches;
+    size_t batch_count, batch_capacity;
+    uint64_t points_drawn, blocks_drawn;
+} plan;
+
+static inline planned_block *plan_block(const plan *drawn, size_t index) {
+    return &g_array_index(drawn->blocks, planned_block, index);
+}
+
+// Releases the blocks, and keeps the memory for the next pass.
+void plan_clear(plan *drawn);
+void plan_free(plan *drawn);
+
+// Culls and sizes the batches of the plan's blocks. False when memory runs out.
+bool plan_batches(plan *drawn, pool *workers);
+
+// The mean surface that some of a block's points stand for, judged from a few of them.
+float mean_point_area(const survey *overview, const affine *to_scene, const block *points, uint32_t first,
+                      uint32_t count);
+
+// How wide a point has to be, in scene units, for surfaces to look closed.
+static inline float closing_width(float area) {
+    return 1.45F * sqrtf(area);
+}
+
+// The share of the points, each standing for `area`, that gives the plan's points per pixel at that depth.
+static inline float share_needed(const plan *drawn, float area, float depth) {
+    float magnification = view_magnification(&drawn->looking, depth);
+    return area > 0 ? drawn->points_per_pixel * area * magnification * magnification : INFINITY;
+}

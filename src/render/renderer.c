@@ -1,0 +1,210 @@
+// A frame from start to end: settle the style, select blocks, have them loaded, plan, draw, annotate.
+#include "stippel/render.h"
+
+#include "render/backend.h"
+#include "render/overlay.h"
+#include "render/selection.h"
+#include "scene/loader.h"
+
+#include <string.h>
+
+static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F;
+static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
+
+struct stp_renderer {
+    stp_scene *scene;
+    backend *drawer;
+    bool may_fall_back; // to the CPU, when the GPU fails
+    color_scheme colors;
+    GArray *visible;
+    plan drawn; // the last pass, which picking looks at
+    float preview_points_per_pixel;
+};
+
+stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend kind, stp_error *error) {
+    backend *drawer =
+        kind == STP_BACKEND_CPU ? NULL : gl_backend_create(scene->context, kind == STP_BACKEND_AUTO, error);
+    if (!drawer && kind == STP_BACKEND_GPU)
+        return NULL;
+    stp_renderer *renderer = g_new0(stp_renderer, 1);
+    renderer->scene = scene;
+    renderer->drawer = drawer ? drawer : cpu_backend_create(scene->context);
+    renderer->may_fall_back = drawer && kind == STP_BACKEND_AUTO;
+    renderer->visible = g_array_new(FALSE, FALSE, sizeof(visible_block));
+    renderer->drawn.blocks = g_array_new(FALSE, FALSE, sizeof(planned_block));
+    renderer->preview_points_per_pixel = 1;
+    return renderer;
+}
+
+void stp_renderer_destroy(stp_renderer *renderer) {
+    if (!renderer)
+        return;
+    renderer->drawer->destroy(renderer->drawer);
+    plan_free(&renderer->drawn);
+    g_array_unref(renderer->visible);
+    g_free(renderer);
+}
+
+const char *stp_renderer_name(const stp_renderer *renderer) {
+    return renderer->drawer->name;
+}
+
+static void settle_filter(plan *drawn, const stp_style *style) {
+    static atomic_uint_fast64_t last_stamp;
+    if (drawn->filter_stamp == 0 ||
+        memcmp(drawn->hidden_classes, style->hidden_classes, sizeof drawn->hidden_classes) != 0)
+        drawn->filter_stamp = ++last_stamp;
+    memcpy(drawn->hidden_classes, style->hidden_classes, sizeof drawn->hidden_classes);
+}
+
+static void settle_view(plan *drawn, const stp_scene *scene, const stp_frame *frame, double scale,
+                        const stp_picture *picture) {
+    box bounds = box_empty();
+    float typical_area = 0;
+    uint64_t most_points = 0;
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const cloud *layer = scene_layer(scene, i);
+        if (!layer_shows(layer))
+            continue;
+        box_join(&bounds, &layer->overview->bounds);
+        if (layer->points > most_points)
+            typical_area = layer->overview->density.typical_area;
+        most_points = MAX(most_points, layer->points);
+    }
+    const stp_style *style = &frame->style;
+    drawn->looking = view_from_camera(&frame->camera, picture->width, picture->height, &bounds);
+    bool adapts = !(style->point_size > 0);
+    // A few points have no surface to close, and should still be seen.
+    double narrowest = adapts ? (most_points < 16 ? 6 * scale : 1) : style->point_size * scale;
+    drawn->narrowest = (float)CLAMP(narrowest, POINT_LEAST_PIXELS, 64);
+    drawn->widest = adapts ? (float)(WIDEST_ADAPTED_POINT * scale) : drawn->narrowest;
+    drawn->points_per_pixel = style->all_points ? INFINITY : COMPLETE_POINTS_PER_PIXEL;
+
+    // The light compares points that lie a point's width apart. Any nearer, and it would outline each one.
+    double width = closing_width(typical_area) / stp_camera_pixel_size(&frame->camera, picture->height);
+    width = CLAMP(width, drawn->narrowest, drawn->widest);
+    int radius = (int)CLAMP(lround(0.6 * width), lround(scale), MOST_LIGHT_RADIUS);
+    drawn->look = (finish){.fill_holes = adapts,
+                           .light_radius = style->edl ? radius : 0,
+                           .light_slope = (float)(drawn->looking.focal / radius),
+                           .background = style->background};
+}
+
+static bool draw_pass(stp_renderer *renderer, size_t first, size_t end, stp_picture *picture,
+                      stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    pthread_mutex_lock(&scene->lock);
+    plan_visible(&renderer->drawn, scene, &renderer->colors, renderer->visible, first, end);
+    pthread_mutex_unlock(&scene->lock);
+    if (!plan_batches(&renderer->drawn, scene->context->workers))
+        return FAIL_MEMORY(error, "drawing");
+    return renderer->drawer->draw(renderer->drawer, &renderer->drawn, first == 0,
+                                  end == renderer->visible->len ? picture : NULL, error);
+}
+
+// A picture that needs more than fits in memory is drawn in several passes.
+static bool draw_complete(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                          stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    size_t first = 0;
+    do {
+        plan_clear(&renderer->drawn);
+        pthread_mutex_lock(&scene->lock);
+        size_t end = wish_for_pass(scene, renderer->visible, first);
+        pthread_mutex_unlock(&scene->lock);
+        if (!loader_finish(scene, frame->progress, error) || !draw_pass(renderer, first, end, picture, error))
+            return false;
+        first = end;
+    } while (first < renderer->visible->len);
+    return true;
+}
+
+static void adapt_preview(stp_renderer *renderer, const stp_frame *frame, double milliseconds) {
+    double spare = (frame->preview_ms > 0 ? frame->preview_ms : DEFAULT_PREVIEW_MS) / milliseconds;
+    // Detail that changed with every frame would shimmer.
+    if (spare < 0.9 || spare > 1.25)
+        renderer->preview_points_per_pixel =
+            CLAMP(renderer->preview_points_per_pixel * (float)CLAMP(spare, 0.5, 1.15),
+                  FEWEST_POINTS_PER_PIXEL, COMPLETE_POINTS_PER_PIXEL);
+}
+
+static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                       stp_frame_result *result, stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    plan *drawn = &renderer->drawn;
+    overlay notes = {
+        .frame = frame, .colors = &renderer->colors, .scale = frame->scale > 0 ? MIN(frame->scale, 3) : 1};
+    pthread_mutex_lock(&scene->lock);
+    bool settled = color_scheme_update(&renderer->colors, scene, &frame->style, error);
+    if (settled) {
+        scene_summarize(scene, &notes.summary);
+        settle_view(drawn, scene, frame, notes.scale, picture);
+        settle_filter(drawn, &frame->style);
+        select_visible(renderer->visible, scene, drawn);
+        result->completeness =
+            frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
+    }
+    pthread_mutex_unlock(&scene->lock);
+    if (!settled)
+        return false;
+
+    drawn->color_stamp = renderer->colors.stamp;
+    drawn->points_drawn = drawn->blocks_drawn = 0;
+    result->complete = result->completeness == 1 && !notes.summary.loading;
+    if (frame->detail == STP_DETAIL_PREVIEW && !frame->style.all_points) {
+        drawn->points_per_pixel = renderer->preview_points_per_pixel;
+        result->complete &= drawn->points_per_pixel == COMPLETE_POINTS_PER_PIXEL;
+    }
+    bool done = frame->detail == STP_DETAIL_COMPLETE
+                    ? draw_complete(renderer, frame, picture, error)
+                    : draw_pass(renderer, 0, renderer->visible->len, picture, error);
+    selection_clear(renderer->visible);
+    result->points_drawn = drawn->points_drawn;
+    result->chunks_drawn = drawn->blocks_drawn;
+    if (done && !frame->style.bare && notes.summary.has_points)
+        overlay_draw(&notes, picture);
+    return done;
+}
+
+bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                       stp_frame_result *result, stp_error *error) {
+    const stp_camera *camera = &frame->camera;
+    if (!(camera->distance > 0 && camera->distance < 1e18 && camera->fov_degrees > 0 &&
+          camera->fov_degrees < 180 && vector_length(camera->target) < 1e18 &&
+          isfinite(vector_length(camera->rotation) + camera->rotation[3])))
+        return FAIL(error, STP_ERROR_ARGUMENT, "the camera has no valid position, distance or angle of view");
+    if (frame->detail == STP_DETAIL_COMPLETE && !stp_scene_load(renderer->scene, frame->progress, error))
+        return false;
+    stp_frame_result outcome = {0};
+    pthread_mutex_lock(&renderer->scene->drawing);
+    gint64 start = g_get_monotonic_time();
+    stp_error failure;
+    bool done = draw_frame(renderer, frame, picture, &outcome, &failure);
+    if (!done && failure.code == STP_ERROR_GPU && renderer->may_fall_back) {
+        renderer->drawer->destroy(renderer->drawer);
+        renderer->drawer = cpu_backend_create(renderer->scene->context);
+        done = draw_frame(renderer, frame, picture, &outcome, &failure);
+    }
+    outcome.milliseconds = (double)(g_get_monotonic_time() - start) / 1e3;
+    pthread_mutex_unlock(&renderer->scene->drawing);
+    if (done && frame->detail == STP_DETAIL_PREVIEW)
+        adapt_preview(renderer, frame, outcome.milliseconds);
+    if (result)
+        *result = outcome;
+    return done || error_pass(error, &failure);
+}
+
+bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out) {
+    picked_point found;
+    pthread_mutex_lock(&renderer->scene->drawing);
+    bool hit = cpu_pick(&renderer->drawn, x, y, CLAMP(radius, 0, 32), &found);
+    pthread_mutex_unlock(&renderer->scene->drawing);
+    if (!hit)
+        return false;
+    const block *points = found.block->points;
+    *out = (stp_pick){.layer = found.block->layer->id,
+                      .record = points->first_record + points->order[found.index]};
+    place_point(&found.block->file->to_scene, points, found.index, out->position);
+    stp_scene_to_world(renderer->scene, out->position, out->world);
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "render/selection.h"
+
+#include "render/cull_kernels.h"
+#include "scene/budget.h"
+#include "scene/loader.h"
+
+// The ids of a pass's points have to fit in 32 bits.
+static const uint64_t MOST_PASS_POINTS = UINT64_C(1) << 31;
+
+static visible_block *visible_at(const GArray *visible, size_t index) {
+    return &g_array_index(visible, visible_block, index);
+}
+
+void selection_clear(GArray *visible) {
+    for (size_t i = 0; i < visible->len; i++)
+        cloud_release(visible_at(visible, i)->layer);
+    g_array_set_size(visible, 0);
+}
+
+static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
+    cloud_slot *slot = seen->slot;
+    if (!isfinite(drawn->points_per_pixel))
+        return slot->total;
+    const survey *overview = seen->layer->overview;
+    if (slot->area_stamp != overview->stamp) {
+        slot->area_stamp = overview->stamp;
+        slot->area =
+            mean_point_area(overview, &slot->part->file->to_scene, slot->sample, 0, slot->sample->count);
+    }
+    return level_end(slot->total, fmaxf((float)slot->total * share_needed(drawn, slot->area, seen->nearest),
+                                        LEAST_SAMPLE_POINTS));
+}
+
+void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) {
+    const cull_kernels *kernels = SIMD_CHOOSE(cull_kernel_table);
+    const view *looking = &drawn->looking;
+    selection_clear(visible);
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        cloud *layer = scene_layer(scene, i);
+        for (cloud_slot *slot = layer->slots; layer_shows(layer) && slot < layer->slots + layer->slot_count;
+             slot++) {
+            if (!slot->sample)
+                continue;
+            visible_block seen = {
+                layer, slot, view_projection(looking, &slot->part->file->to_scene, &slot->bounds), 0, 0, 0};
+            footprint print;
+            kernels->project_boxes(looking, &seen.onto, &slot->bounds, 1, &print);
+            if (!footprint_shows(&print, looking, drawn->widest / 2 + 1))
+                continue;
+            float middle_x = (float)looking->width / 2, middle_y = (float)looking->height / 2;
+            float off_middle = fmaxf(fmaxf(print.left - middle_x, middle_x - print.right),
+                                     fmaxf(print.top - middle_y, middle_y - print.bottom));
+            seen.nearest = print.nearest;
+            seen.urgency = view_magnification(looking, print.nearest) / (middle_y + fmaxf(off_middle, 0));
+            seen.needed = points_needed(drawn, &seen);
+            cloud_keep(layer);
+            g_array_append_val(visible, seen);
+        }
+    }
+}
+
+static void wish_for(stp_scene *scene, const GArray *visible, size_t first, size_t end) {
+    loader_clear_wishes(scene);
+    for (size_t i = first; i < end; i++) {
+        const visible_block *seen = visible_at(visible, i);
+        if (!seen->layer->removed)
+            loader_wish(scene, seen->layer, seen->slot, seen->needed, seen->urgency);
+    }
+    loader_publish_wishes(scene);
+}
+
+static size_t end_of_pass(const stp_scene *scene, const GArray *visible, size_t first) {
+    uint64_t bytes = 0, points = 0;
+    for (size_t i = first; i < visible->len; i++) {
+        const visible_block *seen = visible_at(visible, i);
+        bytes += budget_wish_cost(scene, seen->slot, seen->needed);
+        points += seen->needed + BATCH_POINTS;
+        if (i > first && (bytes > budget_for_wishes(scene) || points > MOST_PASS_POINTS))
+            return i;
+    }
+    return visible->len;
+}
+
+size_t wish_for_pass(stp_scene *scene, const GArray *visible, size_t first) {
+    size_t end = end_of_pass(scene, visible, first);
+    wish_for(scene, visible, first, end);
+    return end;
+}
+
+double wish_for_all(stp_scene *scene, GArray *visible) {
+    for (int halvings = 0; halvings < 16 && end_of_pass(scene, visible, 0) < visible->len; halvings++) {
+        for (visible_block *seen = visible_at(visible, 0); seen < visible_at(visible, visible->len); seen++)
+            seen->needed = level_end(seen->slot->total, MAX(seen->needed / 2, LEAST_SAMPLE_POINTS));
+    }
+    wish_for(scene, visible, 0, visible->len);
+    uint64_t needed = 0, present = 0;
+    for (size_t i = 0; i < visible->len; i++) {
+        const visible_block *seen = visible_at(visible, i);
+        needed += seen->needed;
+        present += seen->slot->part->lost ? seen->needed : MIN(seen->needed, seen->slot->points->count);
+    }
+    return present == needed ? 1 : (double)present / (double)needed;
+}
+
+void plan_visible(plan *drawn, const stp_scene *scene, const color_scheme *colors, const GArray *visible,
+                  size_t first, size_t end) {
+    plan_clear(drawn);
+    bool hides = false;
+    for (int word = 0; word < 4; word++)
+        hides |= drawn->hidden_classes[word] != 0;
+    planned_block planned = {0};
+    for (size_t i = first; i < end; i++) {
+        const visible_block *seen = visible_at(visible, i);
+        const cloud_file *file = seen->slot->part->file;
+        uint32_t count = MIN(seen->needed, seen->slot->points->count), thinned = points_needed(drawn, seen);
+        planned =
+            (planned_block){.layer = cloud_keep(seen->layer),
+                            .overview = survey_keep(seen->layer->overview),
+                            .points = block_keep(seen->slot->points),
+                            .file = file,
+                            .count = MIN(count, thinned),
+                            .onto = seen->onto,
+                            .paint = file == planned.file ? planned.paint : painter_for(colors, scene, file),
+                            .filtered = hides && file->classes};
+        g_array_append_val(drawn->blocks, planned);
+    }
+}

@@ -1,0 +1,161 @@
+#include "stippel/camera.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+static const double RADIANS = M_PI / 180;
+
+static void multiply(double out[4], const double a[4], const double b[4]) {
+    double product[4] = {a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
+                         a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
+                         a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
+                         a[3] * b[3] - vector_dot(a, b)};
+    memcpy(out, product, sizeof product);
+}
+
+static void rotate(double out[3], const double rotation[4], const double vector[3]) {
+    double turned[4] = {vector[0], vector[1], vector[2], 0};
+    multiply(turned, rotation, turned);
+    multiply(turned, turned, (double[4]){-rotation[0], -rotation[1], -rotation[2], rotation[3]});
+    memcpy(out, turned, 3 * sizeof *out);
+}
+
+static void normalize(double rotation[4]) {
+    double length = sqrt(vector_dot(rotation, rotation) + rotation[3] * rotation[3]);
+    for (int i = 0; i < 4; i++)
+        rotation[i] /= length;
+}
+
+const char *stp_view_name(stp_view view) {
+    static const char *const NAMES[STP_VIEW_COUNT] = {"top",  "bottom", "front", "back",
+                                                      "left", "right",  "iso"};
+    return NAMES[view];
+}
+
+stp_camera stp_camera_default(void) {
+    stp_camera camera = {.distance = 10, .fov_degrees = 30};
+    stp_camera_set_view(&camera, STP_VIEW_ISO);
+    return camera;
+}
+
+void stp_camera_set_angles(stp_camera *camera, double azimuth_degrees, double elevation_degrees) {
+    double turn = azimuth_degrees * RADIANS / 2, tilt = (90 - elevation_degrees) * RADIANS / 2;
+    multiply(camera->rotation, (double[4]){0, 0, sin(turn), cos(turn)},
+             (double[4]){sin(tilt), 0, 0, cos(tilt)});
+}
+
+void stp_camera_set_view(stp_camera *camera, stp_view view) {
+    static const double ANGLES[STP_VIEW_COUNT][2] = {{0, 90},  {0, -90}, {0, 0},         {180, 0},
+                                                     {-90, 0}, {90, 0},  {-45, 35.26439}};
+    stp_camera_set_angles(camera, ANGLES[view][0], ANGLES[view][1]);
+}
+
+bool stp_camera_look_at(stp_camera *camera, const double eye[3], const double target[3]) {
+    double back[3];
+    vector_subtract(back, eye, target);
+    double distance = vector_length(back), across = hypot(back[0], back[1]);
+    if (!(distance > 1e-18 && distance < 1e18))
+        return false;
+    memcpy(camera->target, target, sizeof camera->target);
+    camera->distance = distance;
+    stp_camera_set_angles(camera, across > 0 ? atan2(back[0], -back[1]) / RADIANS : 0,
+                          atan2(back[2], across) / RADIANS);
+    return true;
+}
+
+void stp_camera_axes(const stp_camera *camera, double right[3], double up[3], double back[3]) {
+    rotate(right, camera->rotation, (double[3]){1, 0, 0});
+    rotate(up, camera->rotation, (double[3]){0, 1, 0});
+    rotate(back, camera->rotation, (double[3]){0, 0, 1});
+}
+
+// The target, moved along the camera's own axes.
+static void from_target(const stp_camera *camera, double right, double up, double back, double out[3]) {
+    double offset[3];
+    rotate(offset, camera->rotation, (double[3]){right, up, back});
+    vector_add_scaled(out, camera->target, offset, 1);
+}
+
+void stp_camera_eye(const stp_camera *camera, double eye[3]) {
+    from_target(camera, 0, 0, camera->distance, eye);
+}
+
+double stp_camera_pixel_size(const stp_camera *camera, int height) {
+    return 2 * camera->distance * tan(camera->fov_degrees * RADIANS / 2) / height;
+}
+
+void stp_camera_ray(const stp_camera *camera, int width, int height, double x, double y, double origin[3],
+                    double direction[3]) {
+    double pixel = stp_camera_pixel_size(camera, height);
+    double right = (x - width / 2.0) * pixel, up = (height / 2.0 - y) * pixel;
+    double parallel = camera->orthographic ? 1 : 0, spread = (1 - parallel) / camera->distance;
+    from_target(camera, right * parallel, up * parallel, camera->distance, origin);
+    rotate(direction, camera->rotation, (double[3]){right * spread, up * spread, -1});
+}
+
+bool stp_camera_project(const stp_camera *camera, int width, int height, const double position[3],
+                        double out[3]) {
+    double right[3], up[3], back[3], offset[3];
+    stp_camera_axes(camera, right, up, back);
+    vector_subtract(offset, position, camera->target);
+    double depth = camera->distance - vector_dot(offset, back);
+    if (!camera->orthographic && !(depth > 0))
+        return false;
+    double pixel =
+        stp_camera_pixel_size(camera, height) * (camera->orthographic ? 1 : depth / camera->distance);
+    out[0] = width / 2.0 + vector_dot(offset, right) / pixel;
+    out[1] = height / 2.0 - vector_dot(offset, up) / pixel;
+    out[2] = depth;
+    return true;
+}
+
+void stp_camera_orbit(stp_camera *camera, const double pivot[3], double azimuth_degrees,
+                      double elevation_degrees) {
+    double right[3], up[3], back[3], turn[4], offset[3];
+    stp_camera_axes(camera, right, up, back);
+    double elevation = atan2(back[2], up[2]);
+    double rise = fmin(fmax(elevation + elevation_degrees * RADIANS, -M_PI / 2), M_PI / 2) - elevation;
+    double half_turn = azimuth_degrees * RADIANS / 2, sine = sin(-rise / 2);
+    multiply(turn, (double[4]){0, 0, sin(half_turn), cos(half_turn)},
+             (double[4]){right[0] * sine, right[1] * sine, right[2] * sine, cos(rise / 2)});
+    vector_subtract(offset, camera->target, pivot);
+    rotate(offset, turn, offset);
+    vector_add_scaled(camera->target, pivot, offset, 1);
+    multiply(camera->rotation, turn, camera->rotation);
+    normalize(camera->rotation);
+}
+
+void stp_camera_move(stp_camera *camera, double right, double up, double forward) {
+    from_target(camera, right, up, -forward, camera->target);
+}
+
+void stp_camera_zoom(stp_camera *camera, const double anchor[3], double factor) {
+    // Within these distances, floats can still tell pixels apart.
+    double shrink = fmin(fmax(camera->distance / factor, 1e-6), 1e13) / camera->distance, offset[3];
+    vector_subtract(offset, camera->target, anchor);
+    vector_add_scaled(camera->target, anchor, offset, shrink);
+    camera->distance *= shrink;
+}
+
+stp_camera stp_camera_blend(const stp_camera *from, const stp_camera *to, double fraction) {
+    if (fraction >= 1)
+        return *to;
+    stp_camera camera = *to;
+    // Zooming looks even when the distance changes by equal factors, and the target has to keep pace.
+    camera.distance = from->distance * pow(to->distance / from->distance, fraction);
+    double change = to->distance - from->distance, way[3];
+    vector_subtract(way, to->target, from->target);
+    vector_add_scaled(camera.target, from->target, way,
+                      fabs(change) > 1e-6 * to->distance ? (camera.distance - from->distance) / change
+                                                         : fraction);
+    camera.fov_degrees = from->fov_degrees + (to->fov_degrees - from->fov_degrees) * fraction;
+
+    double cosine = vector_dot(from->rotation, to->rotation) + from->rotation[3] * to->rotation[3];
+    double angle = acos(fmin(fabs(cosine), 1)) + 1e-9;
+    for (int i = 0; i < 4; i++)
+        camera.rotation[i] = from->rotation[i] * sin((1 - fraction) * angle) +
+                             to->rotation[i] * copysign(sin(fraction * angle), cosine);
+    normalize(camera.rotation);
+    return camera;
+}

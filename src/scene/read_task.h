@@ -1,0 +1,22 @@
+// Reading a few parts of one file into their slots.
+#pragma once
+
+#include "scene/scene.h"
+
+// One for each thread. All zeros is empty.
+typedef struct {
+    arena reading, building;
+} read_scratch;
+
+void read_scratch_free(read_scratch *scratch);
+
+typedef struct {
+    stp_scene *scene;
+    cloud *layer;
+    cloud_part *parts[PARTS_AT_A_TIME]; // marked as busy
+    size_t count;
+} read_task;
+
+// The scene's lock is held on entry and on return, but not meanwhile. Parts that cannot be read are marked
+// as lost, and the layer gets the reason as its problem.
+void read_task_run(const read_task *task, read_scratch *scratch);

@@ -1,0 +1,116 @@
+// What a scene tells about itself.
+#include "scene/scene.h"
+
+#include <string.h>
+
+static void describe_coordinates(const stp_scene *scene, const cloud *layer, stp_layer_info *out) {
+    const cloud_file *file = layer->files;
+    while (file->source->points == 0 && file + 1 < layer->files + layer->file_count)
+        file++;
+    const crs *system = source_crs(file->source);
+    g_strlcpy(out->crs, system->name, sizeof out->crs);
+    g_strlcpy(out->note, system->note, sizeof out->note);
+    if (system->degrees && scene->frame.system.degrees) {
+        g_strlcat(out->note, out->note[0] ? "; " : "", sizeof out->note);
+        g_strlcat(out->note, "longitude and latitude are shown in a local frame in metres", sizeof out->note);
+    }
+}
+
+bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {
+    pthread_mutex_lock(&scene->lock);
+    const cloud *layer = index < scene->layers->len ? scene_layer(scene, index) : NULL;
+    if (layer) {
+        *out = (stp_layer_info){.id = layer->id,
+                                .visible = layer->visible,
+                                .loading = cloud_is_loading(layer) && !layer->paused,
+                                .paused = cloud_is_loading(layer) && layer->paused,
+                                .points = layer->points,
+                                .points_read = layer->points_read,
+                                .problem = layer->problem};
+        g_strlcpy(out->name, layer->name, sizeof out->name);
+        describe_coordinates(scene, layer, out);
+    }
+    pthread_mutex_unlock(&scene->lock);
+    return layer != NULL;
+}
+
+void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
+    *out = (stp_scene_summary){.degrees = scene->frame.system.degrees};
+    g_strlcpy(out->unit, frame_length_unit(&scene->frame), sizeof out->unit);
+    g_strlcpy(out->vertical_unit, frame_height_unit(&scene->frame), sizeof out->vertical_unit);
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const cloud *layer = scene_layer(scene, i);
+        out->loading |= cloud_is_loading(layer) && !layer->paused;
+        if (!layer->visible)
+            continue;
+        out->points += layer->points;
+        out->points_read += layer->points_read;
+        out->chunks += layer->slot_count;
+        for (size_t code = 0; code < STP_CLASS_COUNT; code++)
+            out->class_points[code] += layer->class_points[code];
+        out->has_points |= layer_shows(layer);
+        out->has_rgb |= layer_shows(layer) && layer->overview->colors_vary;
+        out->has_intensity |= layer_shows(layer) && layer->overview->intensity_varies;
+    }
+    int classes = 0;
+    for (size_t code = 0; code < STP_CLASS_COUNT; code++)
+        classes += out->class_points[code] > 0;
+    out->has_classes = classes > 1;
+}
+
+void stp_scene_summarize(stp_scene *scene, stp_scene_summary *out) {
+    pthread_mutex_lock(&scene->lock);
+    scene_summarize(scene, out);
+    pthread_mutex_unlock(&scene->lock);
+}
+
+char **stp_scene_fields(stp_scene *scene) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    pthread_mutex_lock(&scene->lock);
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const cloud *layer = scene_layer(scene, i);
+        for (size_t file = 0; layer->visible && file < layer->file_count; file++) {
+            const schema *layout = &layer->files[file].source->layout;
+            for (field *described = layout->fields; described < layout->fields + layout->field_count;
+                 described++)
+                if (g_hash_table_add(listed, described->name))
+                    g_strv_builder_add(names, described->name);
+        }
+    }
+    pthread_mutex_unlock(&scene->lock);
+    return g_strv_builder_end(names);
+}
+
+// Colour photographs win if most points have them. Classes win if they tell ground from what stands on it.
+static const char *automatic_color(const stp_scene *scene) {
+    enum { GROUND = 2, LOW_VEGETATION, BUILDING = 6 };
+    stp_scene_summary summary;
+    scene_summarize(scene, &summary);
+    uint64_t colored = 0, standing = 0;
+    box bounds = box_empty();
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const cloud *layer = scene_layer(scene, i);
+        if (!layer_shows(layer))
+            continue;
+        colored += layer->overview->colors_vary ? layer->points_read : 0;
+        box_join(&bounds, &layer->overview->bounds);
+    }
+    if (colored > summary.points_read / 2)
+        return "rgb";
+    for (int code = LOW_VEGETATION; code <= BUILDING; code++)
+        standing += summary.class_points[code];
+    if (MIN(standing, summary.class_points[GROUND]) > summary.points_read / 50)
+        return "class";
+    return bounds.min[2] == bounds.max[2] && summary.has_intensity ? "intensity" : "height";
+}
+
+void scene_resolve_color(const stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]) {
+    g_strlcpy(out, strcmp(style->color, "auto") == 0 ? automatic_color(scene) : style->color, STP_NAME_SIZE);
+}
+
+void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]) {
+    pthread_mutex_lock(&scene->lock);
+    scene_resolve_color(scene, style, out);
+    pthread_mutex_unlock(&scene->lock);
+}

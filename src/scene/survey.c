@@ -1,0 +1,158 @@
+#include "scene/survey.h"
+
+#include "base/select.h"
+
+#include <string.h>
+
+enum { OUTLINE_POINTS = 16384, RANGE_POINTS = 32768 };
+
+// At most this share of the points, at each end of each axis, can count as strays.
+static const double STRAY_SHARE = 0.005;
+
+survey *survey_collect(const cloud *points) {
+    static atomic_uint_fast64_t last_stamp;
+    survey_sample *samples = g_try_new(survey_sample, points->slot_count + 1);
+    if (!samples)
+        return NULL;
+    survey *overview = g_new0(survey, 1);
+    *overview = (survey){.references = 1, .stamp = ++last_stamp, .samples = samples, .bounds = box_empty()};
+    for (const cloud_slot *slot = points->slots; slot < points->slots + points->slot_count; slot++)
+        if (slot->sample)
+            samples[overview->sample_count++] = (survey_sample){block_keep(slot->sample), slot->part->file};
+    return overview;
+}
+
+survey *survey_keep(survey *overview) {
+    atomic_fetch_add(&overview->references, 1);
+    return overview;
+}
+
+void survey_release(survey *overview) {
+    if (!overview || atomic_fetch_sub(&overview->references, 1) != 1)
+        return;
+    for (size_t i = 0; i < overview->sample_count; i++)
+        block_release(overview->samples[i].points);
+    density_free(&overview->density);
+    g_free(overview->outline);
+    g_free(overview->samples);
+    g_free(overview);
+}
+
+static size_t total_points(const survey *overview) {
+    size_t count = 0;
+    for (size_t i = 0; i < overview->sample_count; i++)
+        count += overview->samples[i].points->count;
+    return count;
+}
+
+// Writes a colour's values for about RANGE_POINTS of the samples' points, leaving out those that have
+// none. `color` may also be an axis of the scene, given as `axis`. Free the result with g_free.
+static double *gather_values(const survey *overview, const char *color, int axis, size_t *count) {
+    size_t total = total_points(overview), thinning = total / RANGE_POINTS + 1;
+    double *values = g_new(double, total / thinning + overview->sample_count + 1);
+    const field *described = NULL;
+    *count = 0;
+    for (const survey_sample *sample = overview->samples; sample < overview->samples + overview->sample_count;
+         sample++) {
+        if (color && (sample == overview->samples || sample->file != sample[-1].file))
+            described = color_field(sample->points->layout, color);
+        if (color && (!described || !sample->points->columns[described->column]))
+            continue;
+        for (size_t i = sample->points->count / 2 % thinning; i < sample->points->count; i += thinning) {
+            double position[3];
+            if (color)
+                field_values(described, sample->points->columns, i, 1, &position[axis]);
+            else
+                place_point(&sample->file->to_scene, sample->points, i, position);
+            values[*count] = position[axis];
+            *count += isfinite(position[axis]) != 0;
+        }
+    }
+    return values;
+}
+
+static void widen_by_values(const survey *overview, const char *color, int axis, double tail,
+                            double range[2]) {
+    size_t count;
+    g_autofree double *values = gather_values(overview, color, axis, &count);
+    if (count == 0)
+        return;
+    double low = quantile(values, count, tail), high = quantile(values, count, 1 - tail);
+    if (low == high) { // the few that differ are all there is to see
+        low = quantile(values, count, 0);
+        high = quantile(values, count, 1);
+    }
+    range[0] = fmin(range[0], low);
+    range[1] = fmax(range[1], high);
+}
+
+void survey_widen_range(const survey *overview, const char *color, double tail, double range[2]) {
+    widen_by_values(overview, strcmp(color, "height") == 0 ? NULL : color, 2, tail, range);
+}
+
+static bool field_varies(const survey *overview, const char *name) {
+    double range[2] = {INFINITY, -INFINITY};
+    survey_widen_range(overview, name, 0, range);
+    return range[1] > range[0];
+}
+
+// The bulk of the points, with a margin for the masts and outlying corners that belong to it.
+static box find_main_part(const survey *overview) {
+    box part;
+    double longest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double range[2] = {INFINITY, -INFINITY};
+        widen_by_values(overview, NULL, axis, STRAY_SHARE, range);
+        part.min[axis] = range[0];
+        part.max[axis] = range[1];
+        longest = fmax(longest, range[1] - range[0]);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        double margin = fmin(0.15 * longest, 0.02 * longest + 2 * (part.max[axis] - part.min[axis]));
+        part.min[axis] -= margin;
+        part.max[axis] += margin;
+    }
+    return part;
+}
+
+bool survey_complete(survey *overview) {
+    size_t total = total_points(overview), count = 0;
+    if (total == 0)
+        return true;
+    g_autofree density_sample *placed = g_try_new(density_sample, total);
+    size_t thinning = total / OUTLINE_POINTS + 1;
+    overview->outline = g_try_malloc_n(total / thinning + 1, sizeof *overview->outline);
+    if (!placed || !overview->outline)
+        return false;
+    box main_part = find_main_part(overview);
+    for (int axis = 0; axis < 3; axis++)
+        overview->origin[axis] = (main_part.min[axis] + main_part.max[axis]) / 2;
+
+    for (const survey_sample *sample = overview->samples; sample < overview->samples + overview->sample_count;
+         sample++) {
+        for (size_t i = 0; i < sample->points->count; i++, count++) {
+            double position[3];
+            place_point(&sample->file->to_scene, sample->points, i, position);
+            placed[count].weight = (float)sample->points->total / (float)sample->points->count;
+            for (int axis = 0; axis < 3; axis++)
+                placed[count].position[axis] = (float)(position[axis] - overview->origin[axis]);
+            if (!box_contains(&main_part, position))
+                continue;
+            box_add(&overview->bounds, position);
+            if (overview->outline_count <= count / thinning)
+                memcpy(overview->outline[overview->outline_count++], placed[count].position,
+                       sizeof *overview->outline);
+        }
+    }
+    overview->colors_vary =
+        field_varies(overview, "red") || field_varies(overview, "green") || field_varies(overview, "blue");
+    overview->intensity_varies = field_varies(overview, "intensity");
+    return density_build(&overview->density, placed, total);
+}
+
+float survey_area(const survey *overview, const double position[3]) {
+    float relative[3];
+    for (int axis = 0; axis < 3; axis++)
+        relative[axis] = (float)(position[axis] - overview->origin[axis]);
+    return density_area(&overview->density, relative);
+}
