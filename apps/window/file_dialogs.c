@@ -1,0 +1,94 @@
+#include "window/file_dialogs.h"
+
+#include "window/opening.h"
+#include "window/saving.h"
+
+#include <string.h>
+
+static void add_filter(GtkFileChooser *chooser, const char *name, const char *pattern) {
+    GtkFileFilter *filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, name);
+    gtk_file_filter_add_pattern(filter, pattern);
+    gtk_file_chooser_add_filter(chooser, filter);
+}
+
+// It starts in the folder of the file that was opened last.
+static GtkFileChooser *new_dialog(window *owner, const char *title, GtkFileChooserAction action,
+                                  GCallback on_response) {
+    flight_set(owner->flying, false);
+    g_clear_object(&owner->dialog);
+    owner->dialog = gtk_file_chooser_native_new(title, owner->toplevel, action, NULL, NULL);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(owner->dialog), TRUE);
+    g_signal_connect(owner->dialog, "response", on_response, owner);
+    const GPtrArray *inputs = owner->model->inputs;
+    if (inputs->len > 0) {
+        g_autofree char *last = g_canonicalize_filename(inputs->pdata[inputs->len - 1], NULL);
+        g_autofree char *folder = g_path_get_dirname(last);
+        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(owner->dialog), folder);
+    }
+    return GTK_FILE_CHOOSER(owner->dialog);
+}
+
+static void on_open_response(GtkFileChooser *chooser, int response, window *owner) {
+    if (response != GTK_RESPONSE_ACCEPT)
+        return;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    GSList *names = gtk_file_chooser_get_filenames(chooser);
+    for (GSList *name = names; name; name = name->next)
+        g_strv_builder_add(builder, name->data);
+    g_slist_free_full(names, g_free);
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    open_paths(owner->model, (const char *const *)paths);
+}
+
+void ask_to_open(window *owner, GtkFileChooserAction action) {
+    bool files = action == GTK_FILE_CHOOSER_ACTION_OPEN;
+    GtkFileChooser *chooser =
+        new_dialog(owner, files ? "Open files" : "Open a folder", action, G_CALLBACK(on_open_response));
+    gtk_file_chooser_set_select_multiple(chooser, files);
+    if (files) {
+        add_filter(chooser, "Point clouds (LAS, LAZ)", "*.[lL][aA][sSzZ]");
+        add_filter(chooser, "All files", "*");
+    }
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void on_save_response(GtkFileChooser *chooser, int response, window *owner) {
+    g_autofree char *path = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
+    if (path)
+        save_picture(owner->model, owner->view, path);
+}
+
+void ask_to_save_picture(window *owner) {
+    GtkFileChooser *chooser =
+        new_dialog(owner, "Save picture", GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK(on_save_response));
+    gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
+    add_filter(chooser, "PNG pictures", "*.[pP][nN][gG]");
+    const char *layer = viewer_layer(owner->model, 0)->name, *extension = strrchr(layer, '.');
+    g_autofree char *stem = extension ? g_strndup(layer, (size_t)(extension - layer)) : g_strdup(layer);
+    g_autofree char *name = g_strconcat(stem, ".png", NULL);
+    gtk_file_chooser_set_current_name(chooser, name);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void on_dropped(GtkWidget *widget, GdkDragContext *context, int x, int y, GtkSelectionData *data,
+                       guint info, guint time, window *owner) {
+    (void)widget, (void)context, (void)x, (void)y, (void)info, (void)time;
+    g_auto(GStrv) uris = gtk_selection_data_get_uris(data);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **uri = uris; uri && *uri; uri++) {
+        // Something that is no local file is passed on as it is, and the library says what it makes of it.
+        g_autoptr(GFile) file = g_file_new_for_uri(*uri);
+        const char *path = g_file_peek_path(file);
+        g_strv_builder_add(builder, path ? path : *uri);
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    open_paths(owner->model, (const char *const *)paths);
+}
+
+void accept_dropped_files(window *owner) {
+    GtkWidget *widget = GTK_WIDGET(owner->toplevel);
+    gtk_drag_dest_set(widget, GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
+    gtk_drag_dest_add_uri_targets(widget);
+    g_signal_connect(widget, "drag-data-received", G_CALLBACK(on_dropped), owner);
+}

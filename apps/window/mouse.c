@@ -1,0 +1,165 @@
+#include "window/mouse.h"
+
+#include "window/pivot_marker.h"
+#include "window/widgets.h"
+
+#include <math.h>
+
+enum {
+    GRIP_RADIUS = 16,
+    DRAG_THRESHOLD = 3, // so that the tremble in a double-click does not orbit
+    ANCHOR_KEPT_MS = 400,
+};
+static const double ORBIT_DEGREES_PER_UNIT = 0.3, ZOOM_PER_NOTCH = 1.25;
+
+// The place in the scene that a pan or a zoom holds on to. The render thread knows it a moment after the
+// gesture has begun, and the gesture then catches up.
+typedef struct {
+    double x, y;
+    double place[3];
+    unsigned awaited_picks;
+} grip;
+
+typedef struct {
+    steering *camera;
+    const flight *flying;
+    pivot_marker *marker;
+
+    enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN } drag;
+    bool dragged;
+    double offset_x, offset_y;
+    grip pan;
+
+    grip zoom;
+    double pending_notches;
+    gint64 last_scroll;
+} mouse;
+
+static void reach_for(mouse *self, grip *held, double x, double y, pick_receiver *receive) {
+    held->x = x;
+    held->y = y;
+    held->awaited_picks++;
+    view_pick(self->camera->view, x, y, GRIP_RADIUS, receive, self);
+}
+
+static void take_hold(mouse *self, grip *held, const stp_pick *pick) {
+    held->awaited_picks--;
+    steering_place_under(self->camera, held->x, held->y, pick, held->place);
+}
+
+static void pan(mouse *self) {
+    if (self->drag == DRAG_PAN && self->dragged && self->pan.awaited_picks == 0)
+        steering_drag(self->camera, self->pan.place, self->pan.x + self->offset_x,
+                      self->pan.y + self->offset_y);
+}
+
+static void on_pan_picked(void *user, const stp_pick *pick) {
+    mouse *self = user;
+    take_hold(self, &self->pan, pick);
+    pan(self);
+}
+
+static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, mouse *self) {
+    gtk_widget_grab_focus(self->camera->view->widget);
+    GdkModifierType modifiers = 0;
+    gtk_get_current_event_state(&modifiers);
+    guint button = gtk_gesture_single_get_current_button(gesture);
+    self->dragged = false;
+    self->offset_x = self->offset_y = 0;
+    if (flight_is_on(self->flying) || button > GDK_BUTTON_SECONDARY) {
+        self->drag = DRAG_NONE;
+    } else if (button == GDK_BUTTON_PRIMARY && !(modifiers & GDK_SHIFT_MASK)) {
+        self->drag = DRAG_ORBIT;
+    } else {
+        self->drag = DRAG_PAN;
+        reach_for(self, &self->pan, x, y, on_pan_picked);
+    }
+}
+
+static void on_drag_update(GtkGestureDrag *gesture, double offset_x, double offset_y, mouse *self) {
+    (void)gesture;
+    self->dragged = self->dragged || hypot(offset_x, offset_y) >= DRAG_THRESHOLD;
+    if (!self->dragged || flight_is_on(self->flying))
+        return;
+    if (self->drag == DRAG_ORBIT) {
+        steering_orbit(self->camera, (offset_x - self->offset_x) * ORBIT_DEGREES_PER_UNIT,
+                       (offset_y - self->offset_y) * ORBIT_DEGREES_PER_UNIT);
+        pivot_marker_flash(self->marker);
+    }
+    self->offset_x = offset_x;
+    self->offset_y = offset_y;
+    pan(self);
+}
+
+static void on_pivot_picked(void *user, const stp_pick *pick) {
+    mouse *self = user;
+    if (!pick)
+        return;
+    steering_set_pivot(self->camera, pick->position);
+    pivot_marker_flash(self->marker);
+}
+
+static void on_pressed(GtkGesture *gesture, int clicks, double x, double y, mouse *self) {
+    (void)gesture;
+    if (clicks == 2 && !flight_is_on(self->flying))
+        view_pick(self->camera->view, x, y, GRIP_RADIUS, on_pivot_picked, self);
+}
+
+static void zoom(mouse *self) {
+    if (self->zoom.awaited_picks > 0)
+        return;
+    steering_zoom(self->camera, self->zoom.place, pow(ZOOM_PER_NOTCH, self->pending_notches));
+    self->pending_notches = 0;
+}
+
+static void on_zoom_picked(void *user, const stp_pick *pick) {
+    mouse *self = user;
+    take_hold(self, &self->zoom, pick);
+    zoom(self);
+}
+
+static void on_scroll(GtkEventController *controller, double across, double down, mouse *self) {
+    (void)controller, (void)across;
+    g_autoptr(GdkEvent) event = gtk_get_current_event();
+    double x = 0, y = 0;
+    if (down == 0 || !event || !gdk_event_get_coords(event, &x, &y))
+        return;
+    if (flight_is_on(self->flying)) {
+        steering_change_pace(self->camera, pow(ZOOM_PER_NOTCH, -down));
+        return;
+    }
+    // One turn of the wheel keeps one anchor, since the picture lags behind the camera meanwhile.
+    gint64 now = g_get_monotonic_time();
+    if (hypot(x - self->zoom.x, y - self->zoom.y) >= DRAG_THRESHOLD ||
+        (now - self->last_scroll) / 1000 > ANCHOR_KEPT_MS)
+        reach_for(self, &self->zoom, x, y, on_zoom_picked);
+    self->last_scroll = now;
+    self->pending_notches -= down;
+    zoom(self);
+}
+
+// After a click in the side panel, the arrows and Tab work again as soon as the pointer is back.
+static void on_enter(GtkWidget *widget) {
+    if (!is_typing(widget))
+        gtk_widget_grab_focus(widget);
+}
+
+void mouse_attach(steering *camera, const flight *flying) {
+    GtkWidget *widget = camera->view->widget;
+    mouse *self = widget_state(widget, sizeof *self);
+    self->camera = camera;
+    self->flying = flying;
+    self->marker = pivot_marker_attach(camera);
+
+    GtkGestureSingle *drag = widget_keep(widget, gtk_gesture_drag_new(widget));
+    gtk_gesture_single_set_button(drag, 0);
+    g_signal_connect(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
+    g_signal_connect(drag, "drag-update", G_CALLBACK(on_drag_update), self);
+    g_signal_connect(widget_keep(widget, gtk_gesture_multi_press_new(widget)), "pressed",
+                     G_CALLBACK(on_pressed), self);
+    g_signal_connect(
+        widget_keep(widget, gtk_event_controller_scroll_new(widget, GTK_EVENT_CONTROLLER_SCROLL_VERTICAL)),
+        "scroll", G_CALLBACK(on_scroll), self);
+    g_signal_connect_swapped(widget_keep(widget, gtk_event_controller_motion_new(widget)), "enter",
+                             G_CALLBACK(on_enter), widget);
+}

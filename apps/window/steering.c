@@ -1,0 +1,238 @@
+#include "window/steering.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { GLIDE_MS = 400 };
+static const double LEAST_MAGNIFICATION = 1e-3, MOST_MAGNIFICATION = 1e7;
+
+static double aspect_of(const steering *self) {
+    return (double)MAX(self->view->width, 1) / MAX(self->view->height, 1);
+}
+
+static bool project(const steering *self, const double position[3], double out[3]) {
+    return stp_camera_project(&self->model->camera, self->view->width, self->view->height, position, out);
+}
+
+static void stop_gliding(steering *self) {
+    if (self->glide_tick)
+        gtk_widget_remove_tick_callback(self->view->widget, self->glide_tick);
+    self->glide_tick = 0;
+}
+
+// Ends each move by the user's hand.
+static void moved(steering *self, framing left) {
+    stop_gliding(self);
+    if (self->model->summary.has_points)
+        self->framing = MAX(self->framing, left);
+    viewer_announce(self->model, CHANGED_CAMERA);
+}
+
+static bool fit(steering *self, stp_camera *camera) {
+    if (!stp_scene_frame(self->model->scene, camera, aspect_of(self)))
+        return false;
+    self->fitted_distance = camera->distance;
+    return true;
+}
+
+static bool place_as_asked(steering *self, stp_camera *camera) {
+    if (!settings_camera(&self->model->chosen, self->model->scene, aspect_of(self), camera))
+        return false;
+    self->fitted_distance = camera->distance;
+    stp_camera whole = *camera;
+    if (self->model->chosen.has_camera)
+        fit(self, &whole);
+    return true;
+}
+
+// Hiding a layer leaves the camera alone, so that two surveys can be compared by switching between them.
+static void follow_data(void *user) {
+    steering *self = user;
+    viewer *model = self->model;
+    if (model->layers->len == 0) {
+        self->framing = FRAMING_AS_ASKED;
+        self->has_pivot = false;
+        self->framed_aspect = 0;
+    }
+    uint64_t points = 0;
+    for (guint i = 0; i < model->layers->len; i++)
+        points += viewer_layer(model, i)->points_read;
+    bool same = points == self->framed_points && aspect_of(self) == self->framed_aspect;
+    if (self->framing > FRAMING_FITTED || !model->summary.has_points || (same && !model->summary.loading))
+        return;
+    stp_camera *followed = self->glide_tick ? &self->glide_to : &model->camera, camera = *followed;
+    if (self->framing == FRAMING_AS_ASKED ? place_as_asked(self, &camera) : fit(self, &camera)) {
+        *followed = camera;
+        self->framed_points = points;
+        self->framed_aspect = aspect_of(self);
+    }
+}
+
+steering *steering_create(view *shown) {
+    steering *self = g_new0(steering, 1);
+    self->model = shown->model;
+    self->view = shown;
+    self->fitted_distance = self->model->camera.distance;
+    viewer_listen_first(self->model, CHANGED_SCENE | CHANGED_SIZE, follow_data, self);
+    return self;
+}
+
+static gboolean on_glide_tick(GtkWidget *widget, GdkFrameClock *clock, void *user) {
+    (void)widget;
+    steering *self = user;
+    double fraction = (double)(gdk_frame_clock_get_frame_time(clock) - self->glide_started) / 1000 / GLIDE_MS;
+    bool arrived = fraction >= 1;
+    double eased = (1 - cos(G_PI * CLAMP(fraction, 0, 1))) / 2;
+    self->model->camera = stp_camera_blend(&self->glide_from, &self->glide_to, eased);
+    if (arrived)
+        self->glide_tick = 0;
+    viewer_announce(self->model, CHANGED_CAMERA);
+    return !arrived;
+}
+
+static void glide(steering *self, const stp_camera *to, framing after) {
+    stop_gliding(self);
+    self->framing = after;
+    self->has_pivot = self->has_pivot && after == FRAMING_FREE;
+    self->glide_from = self->model->camera;
+    self->glide_to = *to;
+    self->glide_started = g_get_monotonic_time();
+    self->glide_tick = gtk_widget_add_tick_callback(self->view->widget, on_glide_tick, self, NULL);
+}
+
+static stp_camera destination(const steering *self) {
+    return self->glide_tick ? self->glide_to : self->model->camera;
+}
+
+void steering_fit(steering *self) {
+    stp_camera camera = destination(self);
+    if (fit(self, &camera))
+        glide(self, &camera, FRAMING_FITTED);
+}
+
+void steering_home(steering *self) {
+    stp_camera camera;
+    if (place_as_asked(self, &camera))
+        glide(self, &camera, FRAMING_AS_ASKED);
+}
+
+void steering_show_side(steering *self, stp_view side) {
+    stp_camera camera = destination(self);
+    stp_camera_set_view(&camera, side);
+    bool placed = self->framing == FRAMING_FREE ||
+                  (self->framing == FRAMING_AS_ASKED && self->model->chosen.has_camera);
+    if (!placed && fit(self, &camera)) {
+        glide(self, &camera, FRAMING_FITTED);
+        return;
+    }
+    if (steering_uses_pivot(self))
+        memcpy(camera.target, self->pivot, sizeof camera.target);
+    glide(self, &camera, FRAMING_FREE);
+}
+
+void steering_set_orthographic(steering *self, bool orthographic) {
+    self->model->chosen.orthographic = self->model->camera.orthographic = orthographic;
+    self->glide_from.orthographic = self->glide_to.orthographic = orthographic;
+    self->framed_aspect = 0;
+    follow_data(self);
+    viewer_announce(self->model, CHANGED_STYLE);
+}
+
+// Slides the target along the line of sight, which leaves the picture as it is. The scale bar, the pace
+// of walking and the centre of orbiting then belong to what the user looks at.
+static void focus_at_depth(steering *self, double depth) {
+    stp_camera *camera = &self->model->camera;
+    double right[3], up[3], back[3];
+    stp_camera_axes(camera, right, up, back);
+    for (int i = 0; i < 3; i++)
+        camera->target[i] += back[i] * (camera->distance - depth);
+    if (!camera->orthographic)
+        camera->distance = depth;
+}
+
+static void focus_on(steering *self, const double position[3]) {
+    double seen[3];
+    if (project(self, position, seen))
+        focus_at_depth(self, seen[2]);
+}
+
+void steering_set_pivot(steering *self, const double position[3]) {
+    memcpy(self->pivot, position, sizeof self->pivot);
+    self->has_pivot = true;
+    focus_on(self, position);
+    moved(self, FRAMING_FREE);
+}
+
+bool steering_uses_pivot(const steering *self) {
+    double seen[3];
+    return self->has_pivot && project(self, self->pivot, seen) && seen[0] >= 0 && seen[1] >= 0 &&
+           seen[0] <= self->view->width && seen[1] <= self->view->height;
+}
+
+void steering_orbit(steering *self, double right_degrees, double down_degrees) {
+    stp_camera *camera = &self->model->camera;
+    double centre[3];
+    memcpy(centre, steering_uses_pivot(self) ? self->pivot : camera->target, sizeof centre);
+    stp_camera_orbit(camera, centre, -right_degrees, down_degrees);
+    bool placed = self->framing == FRAMING_AS_ASKED && self->model->chosen.has_camera;
+    moved(self, placed ? FRAMING_FREE : FRAMING_TURNED);
+}
+
+void steering_look(steering *self, double right_degrees, double down_degrees) {
+    double eye[3];
+    stp_camera_eye(&self->model->camera, eye);
+    stp_camera_orbit(&self->model->camera, eye, -right_degrees, down_degrees);
+    moved(self, FRAMING_FREE);
+}
+
+static void place_at_depth_of(const steering *self, double x, double y, const double like[3],
+                              double place[3]) {
+    double seen[3], origin[3], direction[3];
+    double depth = project(self, like, seen) ? seen[2] : self->model->camera.distance;
+    stp_camera_ray(&self->model->camera, self->view->width, self->view->height, x, y, origin, direction);
+    for (int i = 0; i < 3; i++)
+        place[i] = origin[i] + direction[i] * depth;
+}
+
+void steering_place_under(const steering *self, double x, double y, const stp_pick *pick, double place[3]) {
+    place_at_depth_of(self, x, y, pick ? pick->position : self->model->camera.target, place);
+}
+
+void steering_drag(steering *self, const double place[3], double x, double y) {
+    double under[3];
+    place_at_depth_of(self, x, y, place, under);
+    for (int i = 0; i < 3; i++)
+        self->model->camera.target[i] += place[i] - under[i];
+    moved(self, FRAMING_FREE);
+}
+
+double steering_magnification(const steering *self) {
+    return self->fitted_distance / self->model->camera.distance;
+}
+
+static double limit_factor(const steering *self, double factor) {
+    double now = steering_magnification(self);
+    return CLAMP(factor, MIN(LEAST_MAGNIFICATION / now, 1), MAX(MOST_MAGNIFICATION / now, 1));
+}
+
+void steering_zoom(steering *self, const double anchor[3], double factor) {
+    focus_on(self, anchor);
+    stp_camera_zoom(&self->model->camera, anchor, limit_factor(self, factor));
+    moved(self, FRAMING_FREE);
+}
+
+void steering_walk(steering *self, double right, double forward, double rise) {
+    stp_camera *camera = &self->model->camera;
+    // Without perspective, going forward would show no change.
+    stp_camera_move(camera, right * camera->distance, 0,
+                    camera->orthographic ? 0 : forward * camera->distance);
+    camera->target[2] += rise * camera->distance;
+    if (camera->orthographic)
+        camera->distance /= limit_factor(self, exp(4 * forward));
+    moved(self, FRAMING_FREE);
+}
+
+void steering_change_pace(steering *self, double factor) {
+    focus_at_depth(self, self->model->camera.distance / limit_factor(self, 1 / factor));
+    moved(self, FRAMING_FREE);
+}

@@ -1,0 +1,185 @@
+#include "window/viewer.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+// The first points should show at once; after that, redrawing must leave the processor to the loading.
+enum { FIRST_REFRESH_MS = 20, REFRESH_MS = 250, MOST_REFRESH_MS = 1000, FRAME_TIMES_PER_REFRESH = 5 };
+
+typedef struct {
+    unsigned changes;
+    void (*call)(void *user);
+    void *user;
+} subscription;
+
+static void on_refresh_due(void *user) {
+    viewer_refresh(user);
+}
+
+static void on_scene_changed(void *user) {
+    viewer_refresh_soon(user);
+}
+
+viewer *viewer_create(const settings *chosen) {
+    viewer *self = g_new0(viewer, 1);
+    self->chosen = *chosen;
+    self->camera = stp_camera_default();
+    self->camera.orthographic = chosen->orthographic;
+    self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
+    self->inputs = g_ptr_array_new_with_free_func(g_free);
+    self->tasks = g_ptr_array_new();
+    self->notices = g_ptr_array_new_with_free_func(g_free);
+    self->listeners = g_array_new(FALSE, FALSE, sizeof(subscription));
+    self->reported_layers = g_hash_table_new(NULL, NULL);
+    self->refresh = alarm_create(on_refresh_due, self);
+    self->refresh_ms = FIRST_REFRESH_MS;
+    self->context = stp_context_create(&chosen->context);
+    if (self->context)
+        self->scene =
+            stp_scene_create(self->context, &(stp_scene_options){.changed = on_scene_changed, .user = self});
+    if (!self->scene) {
+        viewer_destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+void viewer_destroy(viewer *self) {
+    if (self->scene)
+        stp_scene_destroy(self->scene);
+    if (self->context)
+        stp_context_destroy(self->context);
+    alarm_destroy(self->refresh);
+    g_hash_table_unref(self->reported_layers);
+    g_array_unref(self->listeners);
+    g_ptr_array_unref(self->notices);
+    g_ptr_array_unref(self->tasks);
+    g_ptr_array_unref(self->inputs);
+    g_array_unref(self->layers);
+    g_free(self->news);
+    g_free(self);
+}
+
+void viewer_listen(viewer *self, unsigned changes, void (*listener)(void *user), void *user) {
+    subscription added = {changes, listener, user};
+    g_array_append_val(self->listeners, added);
+}
+
+void viewer_listen_first(viewer *self, unsigned changes, void (*listener)(void *user), void *user) {
+    subscription added = {changes, listener, user};
+    g_array_prepend_val(self->listeners, added);
+}
+
+void viewer_stop_listeners(viewer *self) {
+    g_array_set_size(self->listeners, 0);
+}
+
+void viewer_announce(viewer *self, unsigned changes) {
+    if (changes & (CHANGED_SCENE | CHANGED_STYLE))
+        stp_scene_resolve_color(self->scene, &self->chosen.style, self->color);
+    if (changes & CHANGED_CAMERA)
+        g_clear_pointer(&self->news, g_free);
+    for (guint i = 0; i < self->listeners->len; i++) {
+        subscription listener = g_array_index(self->listeners, subscription, i);
+        if (listener.changes & changes)
+            listener.call(listener.user);
+    }
+}
+
+// Waits for the end of the reading, since the message says how much is left out.
+static void report_problem_once(viewer *self, const stp_layer_info *layer) {
+    bool damaged = layer->problem.code != STP_OK;
+    if (layer->loading || layer->paused || (!damaged && layer->points > 0) ||
+        !g_hash_table_add(self->reported_layers, GUINT_TO_POINTER(layer->id)))
+        return;
+    if (damaged)
+        viewer_notify(self, NOTICE_WARNING, "%s", layer->problem.message);
+    else
+        viewer_notify(self, NOTICE_WARNING, "%s: it holds no points", layer->name);
+}
+
+void viewer_refresh(viewer *self) {
+    g_array_set_size(self->layers, 0);
+    stp_layer_info layer;
+    while (stp_scene_layer(self->scene, self->layers->len, &layer))
+        g_array_append_val(self->layers, layer);
+    stp_scene_summarize(self->scene, &self->summary);
+    int spaced_ms =
+        (int)CLAMP(self->frame.milliseconds * FRAME_TIMES_PER_REFRESH, REFRESH_MS, MOST_REFRESH_MS);
+    atomic_store(&self->refresh_ms, self->summary.has_points ? spaced_ms : FIRST_REFRESH_MS);
+    for (guint i = 0; i < self->layers->len; i++)
+        report_problem_once(self, viewer_layer(self, i));
+    viewer_announce(self, CHANGED_SCENE | CHANGED_TASKS);
+}
+
+void viewer_refresh_soon(viewer *self) {
+    alarm_set_once(self->refresh, atomic_load(&self->refresh_ms));
+}
+
+const stp_layer_info *viewer_layer(const viewer *self, size_t index) {
+    return &g_array_index(self->layers, stp_layer_info, index);
+}
+
+bool viewer_is_busy(const viewer *self) {
+    return self->summary.loading || self->tasks->len > 0;
+}
+
+bool viewer_is_paused(const viewer *self) {
+    for (guint i = 0; i < self->layers->len; i++) {
+        if (viewer_layer(self, i)->paused)
+            return true;
+    }
+    return false;
+}
+
+void viewer_pause_loading(viewer *self, bool paused) {
+    stp_scene_pause_loading(self->scene, paused);
+    viewer_refresh(self);
+}
+
+void viewer_set_style(viewer *self, const char *option, const char *value) {
+    stp_error error;
+    if (!stp_style_set(&self->chosen.style, option, value, &error))
+        viewer_notify(self, NOTICE_ERROR, "%s", error.message);
+    viewer_announce(self, CHANGED_STYLE);
+}
+
+void viewer_set_style_number(viewer *self, const char *option, double value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    viewer_set_style(self, option, g_ascii_dtostr(text, sizeof text, value));
+}
+
+void viewer_set_color(viewer *self, const char *color) {
+    if (strcmp(color, self->color) != 0)
+        stp_style_set(&self->chosen.style, "range", "auto", NULL);
+    viewer_set_style(self, "color", color);
+}
+
+void viewer_notify(viewer *self, notice_kind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = g_utf8_make_valid(raw, -1);
+    if (g_ptr_array_find_with_equal_func(self->notices, text, g_str_equal, NULL))
+        return;
+    self->worst_notice = self->notices->len ? MAX(self->worst_notice, kind) : kind;
+    g_ptr_array_add(self->notices, g_steal_pointer(&text));
+    viewer_announce(self, CHANGED_NOTICES);
+}
+
+void viewer_clear_notices(viewer *self) {
+    g_ptr_array_set_size(self->notices, 0);
+    viewer_announce(self, CHANGED_NOTICES);
+}
+
+void viewer_set_hint(viewer *self, const char *hint) {
+    self->hint = hint;
+    viewer_announce(self, CHANGED_HINT);
+}
+
+void viewer_set_news(viewer *self, const char *news) {
+    g_free(self->news);
+    self->news = g_strdup(news);
+    viewer_announce(self, CHANGED_HINT);
+}

@@ -1,0 +1,156 @@
+#include "window/widgets.h"
+
+#include <string.h>
+
+static void *attach(GtkWidget *widget, void *data, GDestroyNotify destroy) {
+    g_autofree char *key = g_strdup_printf("owned-%p", data);
+    g_object_set_data_full(G_OBJECT(widget), key, data, destroy);
+    return data;
+}
+
+void *widget_state(GtkWidget *widget, size_t size) {
+    return attach(widget, g_malloc0(size), g_free);
+}
+
+void *widget_keep(GtkWidget *widget, void *object) {
+    return attach(widget, object, g_object_unref);
+}
+
+alarm_clock *widget_alarm(GtkWidget *widget, void (*ring)(void *user), void *user) {
+    return attach(widget, alarm_create(ring, user), (GDestroyNotify)alarm_destroy);
+}
+
+void add_style_classes(GtkWidget *widget, const char *classes) {
+    g_auto(GStrv) names = g_strsplit(classes ? classes : "", " ", -1);
+    for (char **name = names; *name; name++)
+        gtk_style_context_add_class(gtk_widget_get_style_context(widget), *name);
+}
+
+GtkWidget *box_new(GtkOrientation orientation, int spacing, const char *classes) {
+    GtkWidget *box = gtk_box_new(orientation, spacing);
+    add_style_classes(box, classes);
+    return box;
+}
+
+void box_add(GtkWidget *box, GtkWidget *child, bool expand) {
+    gtk_box_pack_start(GTK_BOX(box), child, expand, TRUE, 0);
+}
+
+GtkWidget *scrolled_new(GtkWidget *child, GtkPolicyType across, GtkPolicyType down) {
+    GtkWidget *scrolled = gtk_scrolled_window_new(NULL, NULL);
+    gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(scrolled), across, down);
+    gtk_container_add(GTK_CONTAINER(scrolled), child);
+    return scrolled;
+}
+
+// GTK's own "propagate-natural-height" neither knows of wrapped text nor claims the room that it asks for.
+static void fit_to_child(GtkWidget *child, const GdkRectangle *area, GtkScrolledWindow *scrolled) {
+    int height = 0;
+    gtk_widget_get_preferred_height_for_width(child, area->width, NULL, &height);
+    int most = gtk_scrolled_window_get_max_content_height(scrolled);
+    gtk_scrolled_window_set_min_content_height(scrolled, MIN(height, most));
+}
+
+GtkWidget *bounded_new(GtkWidget *child, int most_height) {
+    GtkWidget *scrolled = scrolled_new(child, GTK_POLICY_NEVER, GTK_POLICY_AUTOMATIC);
+    g_object_set(scrolled, "max-content-height", most_height, "overlay-scrolling", FALSE, NULL);
+    g_signal_connect(child, "size-allocate", G_CALLBACK(fit_to_child), scrolled);
+    return scrolled;
+}
+
+void remove_children(GtkWidget *container) {
+    g_list_free_full(gtk_container_get_children(GTK_CONTAINER(container)),
+                     (GDestroyNotify)gtk_widget_destroy);
+}
+
+GtkWidget *label_new(const char *text, const char *classes) {
+    GtkWidget *label = gtk_label_new(text);
+    gtk_label_set_xalign(GTK_LABEL(label), 0);
+    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_END);
+    add_style_classes(label, classes);
+    return label;
+}
+
+GtkWidget *wrapped_label_new(const char *text, const char *classes) {
+    GtkWidget *label = label_new(text, classes);
+    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_NONE);
+    gtk_label_set_line_wrap(GTK_LABEL(label), TRUE);
+    gtk_label_set_line_wrap_mode(GTK_LABEL(label), PANGO_WRAP_WORD_CHAR);
+    return label;
+}
+
+void label_update(GtkWidget *label, const char *text) {
+    if (strcmp(gtk_label_get_text(GTK_LABEL(label)), text) != 0)
+        gtk_label_set_text(GTK_LABEL(label), text);
+}
+
+void label_printf(GtkWidget *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    label_update(label, text);
+}
+
+void label_show_if_any(GtkWidget *label, const char *text) {
+    label_update(label, text);
+    gtk_widget_set_no_show_all(label, TRUE);
+    gtk_widget_set_visible(label, text[0] != '\0');
+}
+
+GtkWidget *check_box_new(const char *text, GCallback on_toggled, void *user) {
+    GtkWidget *check = text ? gtk_check_button_new_with_label(text) : gtk_check_button_new();
+    gtk_widget_set_focus_on_click(check, FALSE);
+    g_signal_connect(check, "toggled", on_toggled, user);
+    return check;
+}
+
+bool is_checked(GtkWidget *toggle) {
+    return gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(toggle));
+}
+
+void check_quietly(GtkWidget *toggle, bool checked, void *user) {
+    g_signal_handlers_block_matched(toggle, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, user);
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(toggle), checked);
+    g_signal_handlers_unblock_matched(toggle, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, user);
+}
+
+GtkWidget *combo_box_new(const char *name) {
+    GtkWidget *combo = gtk_combo_box_text_new();
+    g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
+    g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    gtk_combo_box_set_popup_fixed_width(GTK_COMBO_BOX(combo), FALSE);
+    gtk_widget_set_focus_on_click(combo, FALSE);
+    set_accessible_name(combo, name);
+    return combo;
+}
+
+GtkWidget *icon_button_new(const char *icon, const char *name) {
+    GtkWidget *button = gtk_button_new_from_icon_name(icon, GTK_ICON_SIZE_BUTTON);
+    add_style_classes(button, "flat small");
+    gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+    gtk_widget_set_focus_on_click(button, FALSE);
+    gtk_widget_set_tooltip_text(button, name);
+    set_accessible_name(button, name);
+    return button;
+}
+
+void set_accessible_name(GtkWidget *widget, const char *name) {
+    atk_object_set_name(gtk_widget_get_accessible(widget), name);
+}
+
+bool is_typing(GtkWidget *widget) {
+    GtkWidget *toplevel = gtk_widget_get_toplevel(widget);
+    return GTK_IS_WINDOW(toplevel) && GTK_IS_EDITABLE(gtk_window_get_focus(GTK_WINDOW(toplevel)));
+}
+
+char *capitalized(const char *name) {
+    char *text = g_strdup(name);
+    text[0] = g_ascii_toupper(text[0]);
+    return text;
+}
+
+void set_source_color(cairo_t *cr, uint32_t color) {
+    cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
+                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+}

@@ -1,0 +1,157 @@
+#include "window/window.h"
+
+#include "window/actions.h"
+#include "window/file_dialogs.h"
+#include "window/keyboard.h"
+#include "window/mouse.h"
+#include "window/notice_bar.h"
+#include "window/side_panel.h"
+#include "window/status_line.h"
+#include "window/task.h"
+#include "window/tool_bar.h"
+#include "window/welcome.h"
+#include "window/widgets.h"
+
+static const double SHARE_OF_SCREEN = 0.88;
+
+static const char STYLE_SHEET[] =
+    ".tool-bar { padding: 5px 6px; }"
+    ".side-panel { padding: 10px 12px; }"
+    ".side-panel .linked button, .side-panel entry { min-height: 24px; padding: 2px 6px; }"
+    ".side-panel scale { padding-top: 8px; padding-bottom: 8px; }"
+    ".status-line { padding: 1px 10px; min-height: 1.9em; font-size: 92%; }"
+    ".status-line label, .count { font-feature-settings: 'tnum'; }"
+    ".status-line progressbar trough { min-width: 110px; }"
+    "button.small { min-height: 20px; min-width: 20px; padding: 0 4px; }"
+    ".heading { font-weight: bold; }"
+    ".recent-heading { margin: 10px 10px 4px; }"
+    "button.menu-item { padding-left: 9px; }"
+    ".caption { font-size: 88%; }"
+    ".title-large { font-size: 200%; font-weight: bold; }"
+    ".key { padding: 1px 6px; border-radius: 4px; background: alpha(currentColor, 0.1); }"
+    ".problem { color: @warning_color; }";
+
+static void install_style_sheet(void) {
+    g_autoptr(GtkCssProvider) provider = gtk_css_provider_new();
+    gtk_css_provider_load_from_data(provider, STYLE_SHEET, -1, NULL);
+    gtk_style_context_add_provider_for_screen(gdk_screen_get_default(), GTK_STYLE_PROVIDER(provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static void update_page_and_title(void *user) {
+    window *self = user;
+    guint layers = self->model->layers->len;
+    const char *page = layers > 0 || self->model->tasks->len > 0 ? "workspace" : "welcome";
+    if (g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(self->pages)), page) != 0) {
+        gtk_stack_set_visible_child_name(GTK_STACK(self->pages), page);
+        if (gtk_stack_get_visible_child(GTK_STACK(self->pages)) == self->workspace)
+            gtk_widget_grab_focus(self->view->widget);
+    }
+    g_autoptr(GString) title = g_string_new(layers > 0 ? viewer_layer(self->model, 0)->name : "");
+    if (layers > 1)
+        g_string_append_printf(title, " and %u more", layers - 1);
+    g_string_append(title, layers > 0 ? " – stippel" : "stippel");
+    if (g_strcmp0(gtk_window_get_title(self->toplevel), title->str) != 0)
+        gtk_window_set_title(self->toplevel, title->str);
+}
+
+static void add_separator(GtkWidget *column) {
+    box_add(column, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), false);
+}
+
+static void lay_out(window *self) {
+    self->side_panel = side_panel_new(self->model);
+    self->workspace = box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL);
+    box_add(self->workspace, self->side_panel, false);
+    box_add(self->workspace, self->view->widget, true);
+    self->pages = gtk_stack_new();
+    gtk_stack_set_homogeneous(GTK_STACK(self->pages), FALSE);
+    gtk_stack_add_named(GTK_STACK(self->pages), welcome_new(self->model), "welcome");
+    gtk_stack_add_named(GTK_STACK(self->pages), self->workspace, "workspace");
+
+    GtkWidget *column = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
+    box_add(column, tool_bar_new(self->model), false);
+    add_separator(column);
+    box_add(column, notice_bar_new(self->model), false);
+    box_add(column, self->pages, true);
+    add_separator(column);
+    box_add(column, status_line_new(self->camera, self->flying), false);
+    gtk_container_add(GTK_CONTAINER(self->toplevel), column);
+    gtk_widget_show_all(column);
+}
+
+// The widgets outlive the main loop, so that no answer from another thread finds them gone.
+static gboolean on_delete(window *self) {
+    g_application_quit(G_APPLICATION(gtk_window_get_application(self->toplevel)));
+    return GDK_EVENT_STOP;
+}
+
+window *window_create(GtkApplication *application, const settings *chosen, timings *times) {
+    viewer *model = viewer_create(chosen);
+    view *shown = model ? view_create(model, times) : NULL;
+    if (!shown) {
+        g_clear_pointer(&model, viewer_destroy);
+        return NULL;
+    }
+    install_style_sheet();
+    window *self = g_new0(window, 1);
+    self->toplevel = GTK_WINDOW(gtk_application_window_new(application));
+    self->model = model;
+    self->view = shown;
+    self->camera = steering_create(shown);
+    self->flying = flight_attach(self->camera);
+    mouse_attach(self->camera, self->flying);
+    keyboard_attach(self->toplevel, self->camera, self->flying);
+    accept_dropped_files(self);
+    lay_out(self);
+    actions_install(self);
+    g_signal_connect_swapped(self->toplevel, "delete-event", G_CALLBACK(on_delete), self);
+    viewer_listen(model, CHANGED_SCENE | CHANGED_TASKS, update_page_and_title, self);
+    viewer_announce(model, CHANGED_SCENE | CHANGED_STYLE | CHANGED_TASKS);
+    return self;
+}
+
+static void size_for_screen(window *self) {
+    GdkDisplay *display = gdk_display_get_default();
+    GdkMonitor *monitor = gdk_display_get_primary_monitor(display);
+    monitor = monitor ? monitor : gdk_display_get_monitor(display, 0);
+    GdkRectangle area = {0, 0, 1280, 800};
+    if (monitor)
+        gdk_monitor_get_workarea(monitor, &area);
+    gtk_window_set_default_size(self->toplevel, (int)(MIN(area.width, 2 * area.height) * SHARE_OF_SCREEN),
+                                (int)(area.height * SHARE_OF_SCREEN));
+}
+
+// The bars and the panel come on top of the view's size.
+static void size_for_view(window *self, int width, int height) {
+    GtkWidget *widget = GTK_WIDGET(self->toplevel);
+    GtkRequisition whole, pages;
+    gtk_widget_get_preferred_size(gtk_bin_get_child(GTK_BIN(widget)), &whole, NULL);
+    gtk_widget_get_preferred_size(self->pages, &pages, NULL);
+    int panel = 0, scale = gtk_widget_get_scale_factor(widget);
+    gtk_widget_get_preferred_width(self->side_panel, NULL, &panel);
+    gtk_window_set_default_size(self->toplevel, width / scale + panel,
+                                height / scale + whole.height - pages.height);
+}
+
+void window_present(window *self) {
+    const settings *chosen = &self->model->chosen;
+    if (chosen->width > 0)
+        size_for_view(self, chosen->width, chosen->height);
+    else
+        size_for_screen(self);
+    gtk_window_present(self->toplevel);
+}
+
+void window_destroy(window *self) {
+    viewer_stop_listeners(self->model);
+    gtk_widget_hide(GTK_WIDGET(self->toplevel));
+    gdk_display_flush(gdk_display_get_default());
+    tasks_abandon(self->model);
+    g_clear_object(&self->dialog);
+    gtk_widget_destroy(GTK_WIDGET(self->toplevel));
+    g_free(self->camera);
+    view_destroy(self->view);
+    viewer_destroy(self->model);
+    g_free(self);
+}

@@ -1,0 +1,22 @@
+// The window: the view, one tool bar, one side panel and a status line, around one viewer.
+#pragma once
+
+#include "window/flight.h"
+
+typedef struct {
+    GtkWindow *toplevel;
+    viewer *model;
+    view *view;
+    steering *camera;
+    flight *flying;
+    GtkWidget *pages, *workspace, *side_panel;
+    GtkWidget *shortcuts;         // made when first asked for
+    GtkFileChooserNative *dialog; // the last one that was shown
+} window;
+
+// NULL if its threads cannot start.
+window *window_create(GtkApplication *application, const settings *chosen, timings *times);
+void window_present(window *self);
+
+// Call it once the main loop has ended.
+void window_destroy(window *self);
