@@ -16,8 +16,10 @@ library_dependencies = [
 # Kernels are built once for each instruction set, and chosen at run time.
 kernel_sources = files(
   'data/column_kernels.c',
-  'formats/laz/decoder.c',
-  'formats/laz/encoder.c',
+  'formats/laz/codec/decoder_narrow.c',
+  'formats/laz/codec/decoder_wide.c',
+  'formats/laz/codec/encoder_narrow.c',
+  'formats/laz/codec/encoder_wide.c',
   'render/cpu/finish.c',
   'render/cpu/raster.c',
   'render/cull_kernels.c',

@@ -12,7 +12,7 @@
 
 enum {
     MAX_RUN_POINTS = 1 << 16,
-    PARTS_AT_A_TIME = 4, // a reader is faster per point when it is given this many in one call
+    PARTS_AT_A_TIME = 8, // a reader is faster per point when it is given this many in one call
 };
 
 typedef struct {

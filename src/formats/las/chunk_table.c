@@ -57,14 +57,11 @@ static table_outcome read_table(las_source *las, uint64_t position, stp_error *e
     size_t size = MIN(ENTRY_BYTES_BOUND * (count + 1), las->bytes.size - position - TABLE_HEAD);
     g_autofree uint8_t *bytes = g_try_malloc0(size + (size_t)4 * ENTRY_BYTES_BOUND);
     g_autofree laz_table_entry *entries = g_try_new0(laz_table_entry, count + 1);
-    if (!bytes || !entries)
+    if (!bytes || !entries || size > LAZ_MOST_GROUP_BYTES)
         return TABLE_UNUSABLE;
     if (!byte_source_read(&las->bytes, position + TABLE_HEAD, size, bytes, error))
         return TABLE_FAILED;
-    laz_stream stream = {.at = bytes, .begin = bytes, .end = bytes + size};
-    if (count > 0)
-        SIMD_CHOOSE(laz_decoder)->code_table(&stream, entries, count, las->compression.chunk_points == 0);
-    if (stream.faulty || !complete_entries(las, entries, count, position))
+    if (!laz_decode_table(&las->compression, bytes, (uint32_t)size, entries, count) || !complete_entries(las, entries, count, position))
         return TABLE_UNUSABLE;
     for (size_t i = 0; i < count; i++)
         if (entries[i].points > 0 && !add_chunk(las, entries[i], error))

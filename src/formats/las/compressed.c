@@ -3,9 +3,7 @@
 
 // Chunks up to this size are decoded into memory. Longer ones are decoded twice, run by run: once to see
 // that they are whole, and once to hand them on.
-enum { MOST_BUFFERED_POINTS = 1 << 20, MOST_POINTS_SIDE_BY_SIDE = 1 << 19 };
-
-_Static_assert(PARTS_AT_A_TIME <= LAZ_LANES, "each part of a read has a lane");
+enum { MOST_BUFFERED_POINTS = 1 << 20, MOST_GROUP_BYTES = 1 << 28 };
 
 byte_column *laz_byte_columns(const schema *layout, void *const *columns, arena *scratch) {
     byte_column *places = columns ? arena_take(scratch, layout->record_bytes * sizeof *places) : NULL;
@@ -45,148 +43,159 @@ static const column_set *columns_to_decode(const las_source *las, const column_s
     return out;
 }
 
-// A chunk being decoded, with a window on its bytes.
+// Chunks being decoded. The layers of a layered chunk are all read at once, but a pointwise one makes do
+// with a window on its bytes that holds any run.
 typedef struct {
     las_source *las;
-    laz_table_entry extent;
-    void **columns;
-    uint8_t *window;
-    uint64_t window_position, window_end; // in the file
-    size_t window_capacity;
-} chunk_input;
+    laz_group group;
+    laz_table_entry extents[LAZ_MOST_LANES];
+    void **columns[LAZ_MOST_LANES];
+    uint64_t window_position; // of the first chunk, in the file
+} decoding;
 
-static bool fill_window(chunk_input *input, size_t kept, stp_error *error) {
-    uint64_t left = input->extent.position + input->extent.bytes - input->window_end;
-    size_t size = MIN(left, input->window_capacity - kept);
-    if (!byte_source_read(&input->las->bytes, input->window_end, size, input->window + kept, error))
-        return false;
-    input->window_position = input->window_end - kept;
-    input->window_end += size;
-    memset(input->window + kept + size, 0, laz_point_bytes_bound(&input->las->compression));
-    return true;
-}
-
-// The layers of a layered chunk are all read at once, so only a pointwise one can make do with a window.
-static bool begin_chunk(chunk_input *input, laz_chunk *chunk, const column_set *wanted, uint32_t capacity,
-                        arena *scratch, stp_error *error) {
-    las_source *las = input->las;
-    size_t point_bound = laz_point_bytes_bound(&las->compression);
-    input->window_capacity = las->compression.compressor == LAZ_LAYERED
-                                 ? input->extent.bytes
-                                 : MIN(input->extent.bytes, point_bound * capacity);
-    input->window_end = input->extent.position;
-    input->window = arena_take(scratch, input->window_capacity + point_bound);
+static bool begin_decoding(decoding *job, const column_set *wanted, arena *scratch, stp_error *error) {
+    las_source *las = job->las;
+    laz_group *group = &job->group;
+    group->layout = &las->compression;
+    size_t point_bound = laz_point_bytes_bound(group->layout);
+    uint64_t size = 0;
     column_set needed;
-    input->columns =
-        source_take_columns(&las->base, columns_to_decode(las, wanted, &needed), capacity, scratch);
-    *chunk = (laz_chunk){.layout = &las->compression,
-                         .columns = laz_byte_columns(&las->base.layout, input->columns, scratch),
-                         .capacity = capacity,
-                         .count = capacity};
-    if (!input->window || !chunk->columns)
+    wanted = columns_to_decode(las, wanted, &needed);
+    for (int i = 0; i < group->count; i++) {
+        laz_chunk *chunk = &group->chunks[i];
+        uint64_t bytes = job->extents[i].bytes;
+        if (group->layout->compressor != LAZ_LAYERED)
+            bytes = MIN(bytes, point_bound * chunk->count);
+        if (size + bytes + point_bound > LAZ_MOST_GROUP_BYTES)
+            return FAIL(error, STP_ERROR_FORMAT, "%s: a chunk is past the limit of 2 GiB", las->base.name);
+        chunk->position = (uint32_t)size;
+        chunk->size = (uint32_t)bytes;
+        size += bytes;
+        job->columns[i] = source_take_columns(&las->base, wanted, chunk->count, scratch);
+        chunk->columns = laz_byte_columns(&las->base.layout, job->columns[i], scratch);
+        if (!chunk->columns)
+            return FAIL_MEMORY(error, las->base.name);
+    }
+    group->bytes = arena_take(scratch, size + point_bound);
+    if (!group->bytes)
         return FAIL_MEMORY(error, las->base.name);
-    if (!fill_window(input, 0, error))
-        return false;
-    return laz_decode_begin(chunk, input->window, input->window_end - input->window_position,
-                            input->extent.points, scratch) ||
-           FAIL_MEMORY(error, las->base.name);
-}
-
-static uint64_t bytes_used(const chunk_input *input, const laz_chunk *chunk) {
-    return input->window_position + (uint64_t)(chunk->streams->at - input->window) - input->extent.position;
-}
-
-static bool end_chunk(const chunk_input *input, laz_chunk *chunk, bool exact) {
-    if (chunk->layout->compressor == LAZ_LAYERED)
-        return laz_decode_end(chunk, true);
-    return laz_decode_end(chunk, false) && (!exact || bytes_used(input, chunk) == input->extent.bytes);
-}
-
-static bool slide_window(chunk_input *input, laz_chunk *chunk, stp_error *error) {
-    if (input->window_end == input->extent.position + input->extent.bytes)
-        return true;
-    laz_stream *stream = chunk->streams;
-    size_t kept = (size_t)(stream->end - stream->at);
-    memmove(input->window, stream->at, kept);
-    if (!fill_window(input, kept, error))
-        return false;
-    stream->at = input->window;
-    stream->end = input->window + (input->window_end - input->window_position);
-    return true;
-}
-
-// Decodes a chunk of any length run by run. With a request, hands the runs on as those of `part`.
-static bool stream_chunk(chunk_input *input, laz_chunk *chunk, const column_set *wanted, size_t part,
-                         const read_request *request, arena *scratch, stp_error *error) {
-    uint64_t points = input->extent.points;
-    uint32_t run_points = part_run_points(&(source_part){.count = points});
-    if (!begin_chunk(input, chunk, wanted, run_points, scratch, error))
-        return false;
-    for (size_t run = 0; (uint64_t)run * run_points < points && !laz_chunk_faulty(chunk); run++) {
-        chunk->count = (uint32_t)MIN(run_points, points - (uint64_t)run * run_points);
-        if (run > 0 && !slide_window(input, chunk, error))
+    memset(group->bytes + size, 0, point_bound);
+    // Chunks that follow each other in the file are one read.
+    for (int first = 0, end; first < group->count; first = end) {
+        uint64_t position = job->extents[first].position, length = 0;
+        for (end = first; end < group->count && job->extents[end].position == position + length; end++)
+            length += group->chunks[end].size;
+        if (!byte_source_read(&las->bytes, position, length, group->bytes + group->chunks[first].position, error))
             return false;
-        laz_code_together(SIMD_CHOOSE(laz_decoder), chunk, 1, run == 0);
-        if (request &&
-            !source_deliver(&input->las->base, part, run, input->columns, chunk->count, request, error))
+    }
+    job->window_position = job->extents[0].position;
+    return laz_decode_begin(group, scratch) || FAIL_MEMORY(error, las->base.name);
+}
+
+static uint64_t bytes_used(const decoding *job, int lane) {
+    const laz_chunk *chunk = &job->group.chunks[lane];
+    return chunk->streams->at - chunk->position + (lane == 0 ? job->window_position - job->extents[0].position : 0);
+}
+
+static bool end_decoding(decoding *job, int lane, bool exact) {
+    if (job->group.layout->compressor == LAZ_LAYERED)
+        return laz_decode_end(&job->group, lane, true);
+    return laz_decode_end(&job->group, lane, false) && (!exact || bytes_used(job, lane) == job->extents[lane].bytes);
+}
+
+static bool slide_window(decoding *job, stp_error *error) {
+    const laz_chunk *chunk = job->group.chunks;
+    laz_stream *stream = chunk->streams;
+    uint64_t chunk_end = job->extents[0].position + job->extents[0].bytes;
+    if (job->group.layout->compressor == LAZ_LAYERED || job->window_position + stream->end == chunk_end)
+        return true;
+    uint32_t kept = stream->end - stream->at;
+    memmove(job->group.bytes, job->group.bytes + stream->at, kept);
+    job->window_position += stream->at;
+    stream->at = 0;
+    stream->end = (uint32_t)MIN(chunk->size, chunk_end - job->window_position);
+    return byte_source_read(&job->las->bytes, job->window_position + kept, stream->end - kept, job->group.bytes + kept, error);
+}
+
+// Decodes one chunk of any length run by run. With a request, hands the runs on as those of `part`.
+static bool stream_chunk(decoding *job, const column_set *wanted, size_t part, const read_request *request, arena *scratch, stp_error *error) {
+    laz_chunk *chunk = job->group.chunks;
+    uint64_t points = job->extents[0].points;
+    uint32_t run_points = chunk->count = part_run_points(&(source_part){.count = points});
+    job->group.count = 1;
+    if (!begin_decoding(job, wanted, scratch, error))
+        return false;
+    for (size_t run = 0; (uint64_t)run * run_points < points && !laz_chunk_faulty(&job->group, 0); run++) {
+        chunk->count = (uint32_t)MIN(run_points, points - (uint64_t)run * run_points);
+        if (run > 0 && !slide_window(job, error))
+            return false;
+        laz_code(&job->group, run == 0);
+        if (request && !source_deliver(&job->las->base, part, run, job->columns[0], chunk->count, request, error))
             return false;
     }
     return true;
 }
 
 bool laz_measure_chunk(las_source *las, laz_table_entry *extent, arena *scratch, stp_error *error) {
-    chunk_input input = {.las = las, .extent = *extent};
-    laz_chunk chunk;
-    if (!stream_chunk(&input, &chunk, NULL, 0, NULL, scratch, error))
+    decoding job = {.las = las, .extents = {*extent}};
+    if (!stream_chunk(&job, NULL, 0, NULL, scratch, error))
         return false;
-    extent->bytes = end_chunk(&input, &chunk, false) ? bytes_used(&input, &chunk) : 0;
+    extent->bytes = end_decoding(&job, 0, false) ? bytes_used(&job, 0) : 0;
     return true;
 }
 
 static bool read_long_chunk(las_source *las, size_t part, const read_request *request, stp_error *error) {
-    chunk_input input = {.las = las, .extent = las->chunks[part]};
-    laz_chunk chunk;
-    if (!stream_chunk(&input, &chunk, request->columns, part, NULL, request->scratch, error))
+    decoding job = {.las = las, .extents = {las->chunks[part]}};
+    if (!stream_chunk(&job, request->columns, part, NULL, request->scratch, error))
         return false;
-    if (!end_chunk(&input, &chunk, las->exact_chunks)) {
+    if (!end_decoding(&job, 0, las->exact_chunks)) {
         source_mark_damaged(&las->base, part);
         return true;
     }
     arena_reset(request->scratch);
-    return stream_chunk(&input, &chunk, request->columns, part, request, request->scratch, error);
+    return stream_chunk(&job, request->columns, part, request, request->scratch, error);
 }
 
-static bool read_side_by_side(las_source *las, const size_t *parts, size_t count, const read_request *request,
-                              stp_error *error) {
-    chunk_input inputs[LAZ_LANES];
-    laz_chunk chunks[LAZ_LANES];
-    for (size_t i = 0; i < count; i++) {
-        inputs[i] = (chunk_input){.las = las, .extent = las->chunks[parts[i]]};
-        if (!begin_chunk(&inputs[i], &chunks[i], request->columns, (uint32_t)inputs[i].extent.points,
-                         request->scratch, error))
-            return false;
+static bool read_side_by_side(las_source *las, const size_t *parts, int count, const read_request *request, stp_error *error) {
+    decoding job = {.las = las, .group.count = count};
+    for (int i = 0; i < count; i++) {
+        job.extents[i] = las->chunks[parts[i]];
+        job.group.chunks[i].count = (uint32_t)job.extents[i].points;
     }
-    laz_code_together(SIMD_CHOOSE(laz_decoder), chunks, (int)count, 1);
-    for (size_t i = 0; i < count; i++) {
-        if (!end_chunk(&inputs[i], &chunks[i], las->exact_chunks))
+    if (!begin_decoding(&job, request->columns, request->scratch, error))
+        return false;
+    laz_code(&job.group, 1);
+    for (int i = 0; i < count; i++) {
+        if (!end_decoding(&job, i, las->exact_chunks))
             source_mark_damaged(&las->base, parts[i]);
-        else if (!source_deliver(&las->base, parts[i], 0, inputs[i].columns, chunks[i].count, request, error))
+        else if (!source_deliver(&las->base, parts[i], 0, job.columns[i], job.group.chunks[i].count, request, error))
             return false;
     }
     return true;
 }
 
-bool laz_read(stp_source *source, const size_t *parts, size_t count, const read_request *request,
-              stp_error *error) {
+// As many as fit in memory together, unless one is so much longer that the other lanes would mostly idle.
+static int chunks_to_group(const las_source *las, const size_t *parts, size_t count) {
+    uint64_t points = 0, bytes = 0, longest = 0;
+    int taken = 0;
+    for (; taken < laz_group_size(count); taken++) {
+        const laz_table_entry *next = &las->chunks[parts[taken]];
+        if (points + next->points > MOST_BUFFERED_POINTS || bytes + next->bytes > MOST_GROUP_BYTES)
+            break;
+        points += next->points;
+        bytes += next->bytes;
+        longest = MAX(longest, next->points);
+    }
+    return points > 2 * longest ? taken : 1;
+}
+
+bool laz_read(stp_source *source, const size_t *parts, size_t count, const read_request *request, stp_error *error) {
     las_source *las = (las_source *)source;
-    for (size_t taken; count > 0; parts += taken, count -= taken) {
-        uint64_t points = las->chunks[parts[0]].points;
-        for (taken = 1;
-             taken < count && points + las->chunks[parts[taken]].points <= MOST_POINTS_SIDE_BY_SIDE; taken++)
-            points += las->chunks[parts[taken]].points;
+    for (int taken; count > 0; parts += taken, count -= (size_t)taken) {
+        taken = chunks_to_group(las, parts, count);
         arena_reset(request->scratch);
-        if (!(points > MOST_BUFFERED_POINTS ? read_long_chunk(las, parts[0], request, error)
-                                            : read_side_by_side(las, parts, taken, request, error)))
+        if (!(las->chunks[parts[0]].points > MOST_BUFFERED_POINTS ? read_long_chunk(las, parts[0], request, error)
+                                                                  : read_side_by_side(las, parts, taken, request, error)))
             return false;
     }
     return true;

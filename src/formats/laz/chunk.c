@@ -1,9 +1,13 @@
 #include "formats/laz/chunk.h"
 
-#include "base/endian.h"
-
 // The encoder stores eight bytes at a time, from four before its position.
 enum { ENCODER_MARGIN = 8, TABLE_ENTRY_BOUND = 20 };
+
+int laz_group_size(size_t waiting) {
+    int lanes = SIMD_CHOOSE(laz_decoder_wide)->lanes;
+    // Idle lanes cost as much as busy ones, so a couple of chunks are faster one after the other.
+    return waiting < 3 ? 1 : (int)MIN(waiting, (size_t)lanes);
+}
 
 size_t laz_head_bytes(const laz_layout *layout) {
     return layout->record_bytes + (layout->compressor == LAZ_LAYERED ? 4 + 4 * laz_stream_count(layout) : 0);
@@ -14,155 +18,189 @@ static uint32_t layer_bytes(const laz_layout *layout, const uint8_t *head, size_
 }
 
 laz_table_entry laz_layered_extent(const laz_layout *layout, const uint8_t *head) {
-    laz_table_entry extent = {.bytes = laz_head_bytes(layout),
-                              .points = load_u32(head + layout->record_bytes)};
+    laz_table_entry extent = {.bytes = laz_head_bytes(layout), .points = load_u32(head + layout->record_bytes)};
     for (size_t layer = 0; layer < laz_stream_count(layout); layer++)
         extent.bytes += layer_bytes(layout, head, layer);
     return extent;
 }
 
-static bool make_streams(laz_chunk *chunk, arena *scratch) {
-    chunk->stream_count = laz_stream_count(chunk->layout);
-    chunk->streams = arena_take(scratch, chunk->stream_count * sizeof *chunk->streams);
-    return chunk->streams != NULL;
+static bool make_room(laz_chunk *chunk, const laz_layout *layout, arena *scratch) {
+    chunk->streams = arena_take(scratch, laz_stream_count(layout) * sizeof *chunk->streams);
+    chunk->first_record = arena_take(scratch, layout->record_bytes);
+    return chunk->streams && chunk->first_record;
 }
 
-bool laz_decode_begin(laz_chunk *chunk, uint8_t *bytes, size_t size, uint64_t points, arena *scratch) {
-    const laz_layout *layout = chunk->layout;
-    if (!make_streams(chunk, scratch))
-        return false;
-    bool layered = layout->compressor == LAZ_LAYERED, sound = size >= laz_head_bytes(layout);
-    if (sound && layered) {
-        laz_table_entry extent = laz_layered_extent(layout, bytes);
-        sound = extent.bytes == size && (points == 1 || layer_bytes(layout, bytes, 0) > 0);
-    }
-    uint8_t *at = sound ? bytes + laz_head_bytes(layout) : bytes;
-    for (size_t i = 0; i < chunk->stream_count; i++) {
-        size_t length = !sound ? 0 : layered ? layer_bytes(layout, bytes, i) : size - layout->record_bytes;
-        chunk->streams[i] = (laz_stream){.at = at, .begin = at, .end = at + length, .faulty = !sound};
+static laz_stream open_input(const uint8_t *bytes, uint32_t begin, uint32_t size) {
+    laz_stream stream = {.range = UINT32_MAX, .at = begin + MIN(size, 4), .begin = begin, .end = begin + size};
+    stream.code = __builtin_bswap32(load_u32(bytes + begin));
+    stream.faulty = size < 4 || stream.code == UINT32_MAX; // all else relies on a code below the range
+    return stream;
+}
+
+// The ending depends on how wide the range is. It is one last interval, and some zero bytes.
+static bool ends_wide(const laz_stream *stream) {
+    return stream->range > 1U << 25;
+}
+
+// The last four bytes are the interval's start with the end cut off, so the code lies just below it. LAZ
+// has no checksum; this and the length are what gives damage away.
+static bool input_ends_well(const laz_stream *stream) {
+    uint32_t start = ends_wide(stream) ? 1U << 24 : 1U << 23;
+    return !stream->faulty && stream->code <= start && start - stream->code < (ends_wide(stream) ? 1U << 24 : 1U << 16);
+}
+
+static void end_output(uint8_t *bytes, laz_stream *stream) {
+    bool wide = ends_wide(stream);
+    laz_emit(bytes + stream->at, &stream->low, wide ? 1U << 24 : 1U << 23, 0);
+    memset(bytes + stream->at + (wide ? 1 : 2), 0, wide ? 3 : 2);
+    stream->end = stream->at += 4;
+}
+
+static void open_chunk(const laz_group *group, laz_chunk *chunk) {
+    const laz_layout *layout = group->layout;
+    const uint8_t *head = group->bytes + chunk->position;
+    bool layered = layout->compressor == LAZ_LAYERED, sound = chunk->size >= laz_head_bytes(layout);
+    if (sound && layered)
+        sound = laz_layered_extent(layout, head).bytes == chunk->size && (chunk->count == 1 || layer_bytes(layout, head, 0) > 0);
+    uint32_t at = chunk->position + (sound ? (uint32_t)laz_head_bytes(layout) : 0);
+    for (size_t i = 0; i < laz_stream_count(layout); i++) {
+        uint32_t length = !sound ? 0 : layered ? layer_bytes(layout, head, i) : chunk->size - layout->record_bytes;
+        bool empty = sound && layered && length == 0;
+        chunk->streams[i] = empty ? (laz_stream){.skipped = true} : open_input(group->bytes, at, length);
         at += length;
     }
+    memcpy(chunk->first_record, head, layout->record_bytes);
     for (size_t i = 0; i < layout->record_bytes; i++)
         if (chunk->columns[i].first)
-            chunk->columns[i].first[0] = bytes[i];
-    return SIMD_CHOOSE(laz_decoder)->begin(chunk, bytes, scratch);
+            chunk->columns[i].first[0] = head[i];
 }
 
-bool laz_chunk_faulty(const laz_chunk *chunk) {
-    for (size_t i = 0; i < chunk->stream_count; i++)
-        if (chunk->streams[i].faulty)
+bool laz_decode_begin(laz_group *group, arena *scratch) {
+    for (laz_chunk *chunk = group->chunks; chunk < group->chunks + group->count; chunk++) {
+        if (!make_room(chunk, group->layout, scratch))
+            return false;
+        open_chunk(group, chunk);
+    }
+    group->codec = group->count == 1 ? SIMD_CHOOSE(laz_decoder_narrow) : SIMD_CHOOSE(laz_decoder_wide);
+    return group->codec->begin(group, scratch);
+}
+
+bool laz_chunk_faulty(const laz_group *group, int chunk) {
+    for (size_t i = 0; i < laz_stream_count(group->layout); i++)
+        if (group->chunks[chunk].streams[i].faulty)
             return true;
     return false;
 }
 
-void laz_code_together(const laz_codec *codec, laz_chunk *chunks, int count, uint32_t from) {
+void laz_code(laz_group *group, uint32_t from) {
     for (;;) {
-        laz_chunk *lanes[LAZ_LANES];
-        int active = 0;
-        uint32_t to = from + (1 << 16); // a look at the faults now and then ends nonsense early
-        for (laz_chunk *chunk = chunks; chunk < chunks + count; chunk++) {
-            if (chunk->count <= from || laz_chunk_faulty(chunk))
+        unsigned live = 0;
+        uint32_t count = LAZ_STRIDE_POINTS;
+        for (int i = 0; i < group->count; i++) {
+            if (group->chunks[i].count <= from || laz_chunk_faulty(group, i))
                 continue;
-            lanes[active++] = chunk;
-            to = MIN(to, chunk->count);
+            live |= 1U << i;
+            count = MIN(count, group->chunks[i].count - from);
         }
-        if (active == 0)
+        if (!live)
             return;
-        codec->code(lanes, active, from, to);
-        from = to;
+        group->codec->code(group, live, from, count);
+        from += count;
     }
 }
 
-bool laz_decode_end(laz_chunk *chunk, bool exact) {
-    for (laz_stream *stream = chunk->streams; stream < chunk->streams + chunk->stream_count; stream++) {
-        if (stream->skipped)
-            continue;
-        SIMD_CHOOSE(laz_decoder)->end(stream);
-        stream->faulty |= exact && stream->at != stream->end;
+bool laz_decode_end(laz_group *group, int chunk, bool exact) {
+    for (size_t i = 0; i < laz_stream_count(group->layout); i++) {
+        laz_stream *stream = &group->chunks[chunk].streams[i];
+        stream->faulty |= !stream->skipped && (!input_ends_well(stream) || (exact && stream->at != stream->end));
     }
-    return !laz_chunk_faulty(chunk);
+    return !laz_chunk_faulty(group, chunk);
 }
 
-static bool make_output(laz_stream *stream, size_t capacity, arena *scratch) {
-    uint8_t *bytes = arena_take(scratch, capacity + 2 * (size_t)ENCODER_MARGIN);
-    if (!bytes)
-        return false;
-    bytes += ENCODER_MARGIN;
-    *stream = (laz_stream){.at = bytes, .begin = bytes, .end = bytes + capacity};
-    return true;
+bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries, size_t count) {
+    laz_stream stream = open_input(bytes, 0, size);
+    laz_group group = {layout, bytes, {{.streams = &stream}}, 1, NULL, NULL};
+    if (!stream.faulty)
+        SIMD_CHOOSE(laz_decoder_narrow)->code_table(&group, entries, count);
+    return count == 0 || input_ends_well(&stream);
 }
 
-static uint8_t *begin_encoding(laz_chunk *chunk, arena *scratch) {
-    const laz_layout *layout = chunk->layout;
-    uint8_t *first = arena_take(scratch, layout->record_bytes);
-    if (!first || !make_streams(chunk, scratch))
-        return NULL;
-    for (size_t i = 0; i < layout->record_bytes; i++)
-        first[i] = chunk->columns[i].first[0];
-    chunk->capacity = chunk->count;
-    size_t wave_layer = chunk->stream_count - layout->items[LAZ_EXTRA].size - 1;
-    for (size_t i = 0; i < chunk->stream_count; i++) {
-        // A symbol takes 15 bits at most. An extra byte is one symbol; no layer before them has over 12.
-        size_t per_point = layout->compressor != LAZ_LAYERED ? laz_point_bytes_bound(layout)
-                           : i > wave_layer                  ? 2
-                           : i == wave_layer && layout->items[LAZ_WAVE].size != 0 ? 64
+// A symbol takes 15 bits at most. An extra byte is one symbol, and no other layer but the wave packets has
+// more than twelve.
+static size_t stream_bytes_bound(const laz_layout *layout, size_t stream, size_t points) {
+    size_t last_standard = laz_stream_count(layout) - layout->items[LAZ_EXTRA].size - 1;
+    size_t per_point = layout->compressor != LAZ_LAYERED                          ? laz_point_bytes_bound(layout)
+                       : stream > last_standard                                   ? 2
+                       : stream == last_standard && layout->items[LAZ_WAVE].size ? 64
                                                                                   : 24;
-        if (!make_output(&chunk->streams[i], per_point * chunk->count + 8, scratch))
-            return NULL;
-    }
-    return SIMD_CHOOSE(laz_encoder)->begin(chunk, first, scratch) ? first : NULL;
+    return per_point * points + 4 + ENCODER_MARGIN;
 }
 
-static uint8_t *assemble(laz_chunk *chunk, const uint8_t *first, arena *scratch, size_t *size) {
-    const laz_layout *layout = chunk->layout;
-    *size = laz_head_bytes(layout);
-    for (laz_stream *stream = chunk->streams; stream < chunk->streams + chunk->stream_count; stream++) {
-        SIMD_CHOOSE(laz_encoder)->end(stream);
-        stream->end = stream->changed ? stream->at : stream->begin;
-        *size += (size_t)(stream->end - stream->begin);
+static laz_stream open_output(size_t position) {
+    return (laz_stream){.range = UINT32_MAX, .at = (uint32_t)position, .begin = (uint32_t)position};
+}
+
+static bool begin_encoding(laz_group *group, arena *scratch) {
+    const laz_layout *layout = group->layout;
+    size_t size = 2 * (size_t)ENCODER_MARGIN; // idle lanes write here
+    for (laz_chunk *chunk = group->chunks; chunk < group->chunks + group->count; chunk++) {
+        if (!make_room(chunk, layout, scratch))
+            return false;
+        for (size_t i = 0; i < layout->record_bytes; i++)
+            chunk->first_record[i] = chunk->columns[i].first[0];
+        size += laz_head_bytes(layout) + ENCODER_MARGIN;
+        for (size_t i = 0; i < laz_stream_count(layout); i++) {
+            chunk->streams[i] = open_output(size);
+            chunk->streams[i].changed = i < 2; // XY and Z are always stored
+            size += stream_bytes_bound(layout, i, chunk->count);
+        }
     }
-    uint8_t *bytes = arena_take(scratch, *size);
-    if (!bytes)
-        return NULL;
-    memcpy(bytes, first, layout->record_bytes);
-    uint8_t *at = bytes + laz_head_bytes(layout);
-    if (layout->compressor == LAZ_LAYERED)
-        store_u32(bytes + layout->record_bytes, chunk->count);
-    for (size_t i = 0; i < chunk->stream_count; i++) {
-        size_t length = (size_t)(chunk->streams[i].end - chunk->streams[i].begin);
+    group->bytes = size <= LAZ_MOST_GROUP_BYTES ? arena_take(scratch, size) : NULL;
+    group->codec = group->count == 1 ? SIMD_CHOOSE(laz_encoder_narrow) : SIMD_CHOOSE(laz_encoder_wide);
+    return group->bytes && group->codec->begin(group, scratch);
+}
+
+// Moves the chunk's streams down to `position`, behind its head.
+static void assemble(const laz_group *group, laz_chunk *chunk, uint32_t position) {
+    const laz_layout *layout = group->layout;
+    uint8_t *head = group->bytes + position;
+    chunk->position = position;
+    chunk->size = (uint32_t)laz_head_bytes(layout);
+    for (size_t i = 0; i < laz_stream_count(layout); i++) {
+        laz_stream *stream = &chunk->streams[i];
+        end_output(group->bytes, stream);
+        uint32_t length = stream->changed ? stream->end - stream->begin : 0;
+        memmove(head + chunk->size, group->bytes + stream->begin, length);
+        chunk->size += length;
         if (layout->compressor == LAZ_LAYERED)
-            store_u32(bytes + layout->record_bytes + 4 + 4 * i, (uint32_t)length);
-        memcpy(at, chunk->streams[i].begin, length);
-        at += length;
+            store_u32(head + layout->record_bytes + 4 + 4 * i, length);
     }
-    return bytes;
+    memcpy(head, chunk->first_record, layout->record_bytes);
+    if (layout->compressor == LAZ_LAYERED)
+        store_u32(head + layout->record_bytes, chunk->count);
 }
 
-bool laz_encode(laz_chunk *chunks, int count, arena *scratch, uint8_t **bytes, size_t *sizes) {
-    for (int i = 0; i < count; i++) {
-        bytes[i] = begin_encoding(&chunks[i], scratch);
-        if (!bytes[i])
-            return false;
-    }
-    laz_code_together(SIMD_CHOOSE(laz_encoder), chunks, count, 1);
-    for (int i = 0; i < count; i++) {
-        bytes[i] = assemble(&chunks[i], bytes[i], scratch, &sizes[i]);
-        if (!bytes[i])
-            return false;
-    }
+bool laz_encode(laz_group *group, arena *scratch) {
+    if (!begin_encoding(group, scratch))
+        return false;
+    laz_code(group, 1);
+    uint32_t position = 0;
+    for (laz_chunk *chunk = group->chunks; chunk < group->chunks + group->count; position += chunk++->size)
+        assemble(group, chunk, position);
     return true;
 }
 
-uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch,
-                          size_t *size) {
-    laz_stream stream;
-    if (!make_output(&stream, TABLE_ENTRY_BOUND * (count + 1), scratch))
+uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch, size_t *size) {
+    laz_stream stream = open_output(ENCODER_MARGIN);
+    laz_group group = {layout, arena_take(scratch, TABLE_ENTRY_BOUND * (count + 2)), {{.streams = &stream}}, 1, NULL, NULL};
+    if (!group.bytes)
         return NULL;
-    if (count > 0)
-        SIMD_CHOOSE(laz_encoder)->code_table(&stream, entries, count, layout->chunk_points == 0);
-    uint8_t *table = stream.begin - ENCODER_MARGIN;
-    store_u32(table, 0);
-    store_u32(table + 4, (uint32_t)count);
-    *size = (size_t)(stream.at - table);
-    return table;
+    if (count > 0) {
+        SIMD_CHOOSE(laz_encoder_narrow)->code_table(&group, entries, count);
+        end_output(group.bytes, &stream);
+    }
+    store_u32(group.bytes, 0);
+    store_u32(group.bytes + 4, (uint32_t)count);
+    *size = stream.at;
+    return group.bytes;
 }

@@ -1,16 +1,19 @@
-// One chunk of LAZ on its way to or from columns.
+// Chunks of LAZ on their way to or from columns.
 //
-// A symbol waits for a division, a search and a multiplication that all wait for the symbol before it. So
-// several chunks are coded side by side, step by step, as lanes: the processor overlaps their waits.
+// A symbol waits for a division, a search and a multiplication that all wait for the symbol before it, so
+// one chunk cannot go fast. A group of chunks is coded in step instead, each in one lane of the vectors.
 #pragma once
 
 #include "base/arena.h"
+#include "base/endian.h"
 #include "base/simd.h"
 #include "formats/laz/layout.h"
 
-#ifndef LAZ_LANES
-#define LAZ_LANES 4
-#endif
+enum {
+    LAZ_MOST_LANES = 8,
+    LAZ_STRIDE_POINTS = 2048, // are coded in one call
+    LAZ_MOST_GROUP_BYTES = INT32_MAX,
+};
 
 // Where one byte of the record lies for each point. The bytes of a standard field must be neighbours in
 // an array of just that field. A layered decoder skips a layer whose `first` is NULL.
@@ -22,41 +25,54 @@ typedef struct {
 // The state of the range coder on one stream.
 typedef struct {
     uint32_t range;
-    uint32_t code; // decoding
-    uint64_t low;  // encoding: the last four bytes written, above the low end of the interval
-    uint8_t *at, *begin, *end;
-    bool faulty;  // decoding: it ran out, or held what no encoder writes
-    bool changed; // encoding: the layer has to be stored
-    bool skipped; // decoding: nobody wants the layer
+    uint32_t code;           // decoding
+    uint64_t low;            // encoding: the last four bytes written, above the low end of the interval
+    uint32_t at, begin, end; // in the group's bytes
+    bool faulty;             // decoding: it ran out, or held what no encoder writes
+    bool changed;            // encoding: the layer has to be stored
+    bool skipped;            // decoding: the layer is empty, or nobody wants it
 } laz_stream;
 
 typedef struct {
-    const laz_layout *layout;
     const byte_column *columns; // one for each byte of the record
+    uint32_t count;             // of points in the columns that are to be coded
+    uint32_t position, size;    // of its bytes, among the group's
+    uint8_t *first_record;
     laz_stream *streams;
-    size_t stream_count;
-    uint32_t capacity; // of the columns
-    uint32_t count;    // of points in the columns that are to be coded
-    void *state;       // the codec's
 } laz_chunk;
+
+typedef struct laz_codec laz_codec;
+
+typedef struct {
+    const laz_layout *layout;
+    uint8_t *bytes;
+    laz_chunk chunks[LAZ_MOST_LANES];
+    int count;
+    const laz_codec *codec;
+    void *state; // the codec's
+} laz_group;
 
 typedef struct {
     uint64_t position, bytes, points;
 } laz_table_entry;
 
-typedef struct {
-    // Makes fresh models from the chunk's first record. False when memory runs out.
-    bool (*begin)(laz_chunk *chunk, const uint8_t *first_record, arena *scratch);
-    // Codes the points from index `from` to before `to` of up to LAZ_LANES chunks of one layout.
-    void (*code)(laz_chunk *const *chunks, int lanes, uint32_t from, uint32_t to);
-    // Ends the stream. A decoder marks it as faulty unless it is in the state that an encoder leaves.
-    void (*end)(laz_stream *stream);
-    // The chunk table's stream, from beginning to end. Positions are left alone.
-    void (*code_table)(laz_stream *stream, laz_table_entry *entries, size_t count, bool with_points);
-} laz_codec;
+struct laz_codec {
+    int lanes;
+    // Makes fresh models from the chunks' first records. False when memory runs out.
+    bool (*begin)(laz_group *group, arena *scratch);
+    // Codes up to LAZ_STRIDE_POINTS points, from index `from` on, of the chunks whose bit is set in `live`.
+    void (*code)(laz_group *group, unsigned live, uint32_t from, uint32_t count);
+    // The entries of the chunk table, as the stream of the group's one chunk. Positions are left alone.
+    void (*code_table)(laz_group *group, laz_table_entry *entries, size_t count);
+};
 
-SIMD_DECLARE(laz_codec, laz_decoder);
-SIMD_DECLARE(laz_codec, laz_encoder);
+SIMD_DECLARE(laz_codec, laz_decoder_narrow);
+SIMD_DECLARE(laz_codec, laz_decoder_wide);
+SIMD_DECLARE(laz_codec, laz_encoder_narrow);
+SIMD_DECLARE(laz_codec, laz_encoder_wide);
+
+// How many of so many waiting chunks the next group should take.
+int laz_group_size(size_t waiting);
 
 // No point takes more than this in any valid or invalid stream. Input needs as many readable bytes after
 // its end, because the end is checked once for each point.
@@ -70,21 +86,36 @@ size_t laz_head_bytes(const laz_layout *layout);
 // The length and the count that the head of a layered chunk states.
 laz_table_entry laz_layered_extent(const laz_layout *layout, const uint8_t *head);
 
-// Prepares to decode `size` bytes, and puts the first point at index 0. The caller has set layout, columns
-// and capacity. False when memory runs out; a head that makes no sense leaves a stream faulty.
-bool laz_decode_begin(laz_chunk *chunk, uint8_t *bytes, size_t size, uint64_t points, arena *scratch);
+// Prepares to decode, and puts each first point at index 0. The caller has set the group's layout, bytes
+// and count, and each chunk's columns, count, position and size. False when memory runs out; a head that
+// makes no sense leaves the chunk faulty.
+bool laz_decode_begin(laz_group *group, arena *scratch);
 
 // Codes each chunk from index `from` up to its own count.
-void laz_code_together(const laz_codec *codec, laz_chunk *chunks, int count, uint32_t from);
+void laz_code(laz_group *group, uint32_t from);
 
-bool laz_chunk_faulty(const laz_chunk *chunk);
+bool laz_chunk_faulty(const laz_group *group, int chunk);
 
 // Whether the chunk was whole. With `exact`, every stream must also have been used to its last byte.
-bool laz_decode_end(laz_chunk *chunk, bool exact);
+bool laz_decode_end(laz_group *group, int chunk, bool exact);
 
-// Encodes up to LAZ_LANES chunks, whose layout, columns and count are set. The bytes are in `scratch`.
-bool laz_encode(laz_chunk *chunks, int count, arena *scratch, uint8_t **bytes, size_t *sizes);
+// Fills in the entries' lengths, and their counts where those vary. False if the stream is damaged.
+bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries, size_t count);
+
+// Encodes a group whose layout and count, and whose chunks' columns and counts, are set. Afterwards its
+// bytes, in `scratch`, hold the chunks back to back. False when memory runs out.
+bool laz_encode(laz_group *group, arena *scratch);
 
 // The chunk table with its version and count, in `scratch`.
-uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch,
-                          size_t *size);
+uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch, size_t *size);
+
+// Narrows an encoder's interval at its low end, and outputs `shift` bits. The last four bytes written ride
+// along in `low`, so that one addition carries into them, and all eight are stored every time.
+ALWAYS_INLINE void laz_emit(uint8_t *at, uint64_t *low, uint32_t start, uint32_t shift) {
+    uint64_t sum;
+    if (UNLIKELY(__builtin_add_overflow(*low, start, &sum)))
+        for (uint8_t *byte = at - 5; ++*byte == 0;)
+            byte--;
+    *low = sum << shift;
+    store_u64(at - 4, __builtin_bswap64(sum));
+}

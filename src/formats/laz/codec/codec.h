@@ -1,32 +1,39 @@
-// The LAZ codec, written once for both directions: the including file defines ENCODING as 0 or 1. To
-// "code" a value is to write the one that is passed, or to ignore it and read one. Either way it is returned.
+// The LAZ codec, written once for both directions and any number of lanes: the including file defines
+// ENCODING and WIDE as 0 or 1. To "code" values is to write those that are passed, or to ignore them and
+// read some. Either way they are returned.
 #pragma once
 
 #include "formats/laz/codec/layered.h"
 #include "formats/laz/codec/pointwise.h"
 
-static bool begin_chunk(laz_chunk *chunk, const uint8_t *first_record, arena *scratch) {
-    return chunk->layout->compressor == LAZ_LAYERED ? layered_begin(chunk, first_record, scratch)
-                                                    : pointwise_begin(chunk, first_record, scratch);
+static bool begin_group(laz_group *group, arena *scratch) {
+    return group->layout->compressor == LAZ_LAYERED ? layered_begin(group, scratch) : pointwise_begin(group, scratch);
 }
 
-static void code_chunks(laz_chunk *const *chunks, int lanes, uint32_t from, uint32_t to) {
-    if (chunks[0]->layout->compressor == LAZ_LAYERED)
-        layered_code(chunks, lanes, from, to);
+static void code_group(laz_group *group, unsigned live, uint32_t from, uint32_t count) {
+    if (group->layout->compressor == LAZ_LAYERED)
+        layered_code(group, live, from, count);
     else
-        pointwise_code(chunks, lanes, from, to);
+        pointwise_code(group, live, from, count);
 }
 
-static void code_table(laz_stream *stream, laz_table_entry *entries, size_t count, bool with_points) {
-    integer_coder coder;
-    integer_coder_reset(&coder, 32, 2);
-    stream_begin(stream);
-    laz_table_entry previous = {0};
-    for (laz_table_entry *entry = entries; entry < entries + count && !stream->faulty; previous = *entry++) {
-        if (with_points)
-            entry->points = code_integer(stream, &coder, 32, 0, previous.points, entry->points);
-        entry->bytes = code_integer(stream, &coder, 32, 1, previous.bytes, entry->bytes);
-        stream_check(stream);
+static void code_table(laz_group *group, laz_table_entry *entries, size_t count) {
+    struct {
+        time_model idle;
+        integer_models lengths;
+    } memory;
+    idle_model_reset(&memory.idle);
+    integer_models_reset(&memory.lengths, 32, 2);
+    range_coder coder = {.memory = (uint8_t *)&memory};
+    coder_load(&coder, group, 0, 1);
+    words models = all(sizeof memory.idle), points = {0}, bytes = {0};
+    for (laz_table_entry *entry = entries; entry < entries + count && !any(coder.faulty); entry++) {
+        if (group->layout->chunk_points == 0)
+            points = code_integers(&coder, 32, models, all(0), points, all(entry->points), coder.live).values;
+        bytes = code_integers(&coder, 32, models, all(1), bytes, all(entry->bytes), coder.live).values;
+        coder_check(&coder);
+        if (!ENCODING)
+            *entry = (laz_table_entry){.points = points[0], .bytes = bytes[0]};
     }
-    stream_end(stream);
+    coder_store(&coder, group, 0);
 }

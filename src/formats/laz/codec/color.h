@@ -1,87 +1,86 @@
 // Red, green and blue as six bytes, each predicted from its predecessor and from how the others changed.
 #pragma once
 
-#include "formats/laz/codec/range_coder.h"
+#include "formats/laz/codec/columns.h"
 
 enum { COLOR_BYTES = 6, NOT_GREY = 64 };
 
 typedef struct {
     byte_model mask, steps[COLOR_BYTES];
-} color_state;
+} color_models;
 
-static void color_reset(color_state *state) {
-    model_reset(&state->mask.head, 128, 128);
-    model_reset(&state->steps[0].head, 256, 256);
+static void color_reset(color_models *models) {
+    model_reset(&models->mask.head, 128, 128);
+    model_reset(&models->steps[0].head, 256, 256);
     for (int i = 1; i < COLOR_BYTES; i++)
-        state->steps[i] = state->steps[0];
+        models->steps[i] = models->steps[0];
 }
 
+// Red low, red high, green low and so on.
 typedef struct {
-    laz_stream *stream;
-    color_state *state;
-    uint8_t *previous;
-    uint16_t *const *columns; // red, green and blue
-} color_step;
+    words bytes[COLOR_BYTES];
+} colors;
 
-ALWAYS_INLINE int clamp_to_byte(int value) {
-    value = value < 0 ? 0 : value;
-    return value > 255 ? 255 : value;
+ALWAYS_INLINE colors unpack_colors(words red_green, words blue) {
+    return (colors){{red_green & 255, red_green >> 8 & 255, red_green >> 16 & 255, red_green >> 24, blue & 255, blue >> 8 & 255}};
+}
+
+// `previous` names eight bytes for each lane.
+ALWAYS_INLINE colors previous_colors(const range_coder *coder, words previous) {
+    return unpack_colors(gather(coder->memory, previous), gather(coder->memory, previous + 4));
+}
+
+ALWAYS_INLINE colors given_colors(const lane_column *columns, size_t index) {
+    return unpack_colors(given(columns, index, 2) | given(columns + 2, index, 2) << 16, given(columns + 4, index, 2));
+}
+
+ALWAYS_INLINE words changed_color_bytes(const colors *before, const colors *now) {
+    words mask = all(0);
+#pragma GCC unroll 6
+    for (int byte = 0; byte < COLOR_BYTES; byte++)
+        mask |= differ(before->bytes[byte], now->bytes[byte]) & 1U << byte;
+    return mask;
+}
+
+ALWAYS_INLINE void keep_colors(range_coder *coder, words previous, const lane_column *columns, size_t index, const colors *now) {
+    words channels[3];
+#pragma GCC unroll 3
+    for (size_t channel = 0; channel < 3; channel++) {
+        channels[channel] = now->bytes[2 * channel] | now->bytes[2 * channel + 1] << 8;
+        deliver(columns + 2 * channel, index, 2, channels[channel]);
+    }
+    scatter(coder->memory, previous, channels[0] | channels[1] << 16);
+    scatter(coder->memory, previous + 4, channels[2]);
 }
 
 // `now` is filled in as far as the bytes that are coded before this one.
-ALWAYS_INLINE uint8_t predict_color_byte(const uint8_t *before, const uint8_t *now, int byte) {
-    int half = byte % 2, red_change = now[half] - before[half];
+ALWAYS_INLINE words predict_color_byte(const words *before, const words *now, int byte) {
+    int half = byte % 2;
     if (byte < 2)
         return before[byte];
-    if (byte < 4)
-        return (uint8_t)clamp_to_byte(before[byte] + red_change);
-    return (uint8_t)clamp_to_byte(before[byte] + (red_change + now[2 + half] - before[2 + half]) / 2);
+    words change = now[half] - before[half];
+    if (byte >= 4)
+        change = (words)((signed_words)(change + now[2 + half] - before[2 + half]) / 2);
+    return lesser(greater(before[byte] + change, all(0)), all(255));
 }
 
-ALWAYS_INLINE void code_color_byte(const color_step *points, int lanes, const unsigned *masks,
-                                   uint8_t (*colors)[8], int byte) {
-    unsigned needed = 1U << byte | (byte < 2 ? 0 : NOT_GREY);
-    FOR_EACH_LANE (lane, lanes) {
-        const color_step *point = &points[lane];
-        if ((masks[lane] & needed) == needed)
-            colors[lane][byte] =
-                code_byte_step(point->stream, &point->state->steps[byte],
-                               predict_color_byte(point->previous, colors[lane], byte), colors[lane][byte]);
+ALWAYS_INLINE void code_colors(range_coder *coder, words models, words previous, const lane_column *columns, size_t index) {
+    colors before = previous_colors(coder, previous), now = given_colors(columns, index);
+    words colorful = differ(now.bytes[0], now.bytes[2]) | differ(now.bytes[0], now.bytes[4]) | differ(now.bytes[1], now.bytes[3]) | differ(now.bytes[1], now.bytes[5]);
+    words mask = GIVEN(changed_color_bytes(&before, &now) | (colorful & NOT_GREY));
+    note_changes(coder, mask);
+    mask = code_bytes(coder, models + MEMBER(color_models, mask), mask, coder->live);
+    colorful = has_bit(mask, NOT_GREY);
+    static const int ORDER[COLOR_BYTES] = {0, 1, 2, 4, 3, 5};
+#pragma GCC unroll 6
+    for (int i = 0; i < COLOR_BYTES; i++) {
+        int byte = ORDER[i];
+        words wanted = has_bit(mask, 1U << byte) & (byte < 2 ? all(UINT32_MAX) : colorful), value = before.bytes[byte];
+        if (any(wanted))
+            value = pick(wanted, code_byte_steps(coder, models + MEMBER(color_models, steps) + (uint32_t)(byte * sizeof(byte_model)),
+                                                 predict_color_byte(before.bytes, now.bytes, byte), now.bytes[byte], wanted), value);
+        if (!ENCODING)
+            now.bytes[byte] = byte < 2 ? value : pick(colorful, value, now.bytes[byte % 2]);
     }
-}
-
-ALWAYS_INLINE void code_colors(const color_step *points, int lanes, size_t index) {
-    unsigned masks[LAZ_LANES];
-    uint8_t colors[LAZ_LANES][8];
-    FOR_EACH_LANE (lane, lanes) {
-        const color_step *point = &points[lane];
-        uint16_t *const *columns = point->columns;
-        unsigned mask = 0;
-        for (int byte = 0; byte < COLOR_BYTES; byte++) {
-            colors[lane][byte] =
-                ENCODING ? (uint8_t)(columns[byte / 2][index] >> byte % 2 * 8) : point->previous[byte];
-            mask |= (unsigned)(colors[lane][byte] != point->previous[byte]) << byte;
-        }
-        if (ENCODING) {
-            mask |= ((columns[0][index] != columns[1][index]) | (columns[0][index] != columns[2][index])) *
-                    NOT_GREY;
-            point->stream->changed |= mask != 0;
-        }
-        masks[lane] = code_symbol(point->stream, &point->state->mask.head, 128, mask);
-    }
-    code_color_byte(points, lanes, masks, colors, 0);
-    code_color_byte(points, lanes, masks, colors, 1);
-    code_color_byte(points, lanes, masks, colors, 2);
-    code_color_byte(points, lanes, masks, colors, 4);
-    code_color_byte(points, lanes, masks, colors, 3);
-    code_color_byte(points, lanes, masks, colors, 5);
-    FOR_EACH_LANE (lane, lanes) {
-        for (size_t channel = 0; channel < 3; channel++) {
-            const uint8_t *bytes = colors[lane] + (masks[lane] & NOT_GREY ? 2 * channel : 0);
-            // Byte by byte, as they were stored: one wider load would wait for both stores.
-            uint16_t value = (uint16_t)(*(const volatile uint8_t *)bytes | bytes[1] << 8);
-            store_u16(points[lane].previous + 2 * channel, value);
-            DELIVER(points[lane].columns[channel][index], value);
-        }
-    }
+    keep_colors(coder, previous, columns, index, &now);
 }

@@ -1,9 +1,8 @@
 // GPS time as the bit pattern of its double, in up to four interleaved sequences.
 #pragma once
 
+#include "formats/laz/codec/columns.h"
 #include "formats/laz/codec/integer_coder.h"
-
-#include <math.h>
 
 typedef struct {
     uint64_t time;
@@ -12,70 +11,110 @@ typedef struct {
 } time_sequence;
 
 typedef struct {
+    time_sequence current; // the active one, whose place among the others is stale meanwhile
     time_sequence sequences[4];
     unsigned active, newest;
-    small_model idle;
-    time_model running;
-    integer_coder differences;
+    time_model idle, running; // for actions, while the step is zero and while it is not
+    integer_models differences;
 } time_state;
 
 // Numbered as GPSTIME11 numbers them while a sequence runs; below TIME_SAME lie the multiples of its step.
-// POINT14 has no "same", and moves the later ones down by one.
-enum { TIME_SAME = 511, TIME_NEW_SEQUENCE, TIME_SWITCH, TIME_FIRST_STEP = 516 };
+// An idle sequence has "first step" after "same" instead. POINT14 has no "same", and moves all later
+// symbols down by one.
+enum { TIME_SAME = 511, TIME_NEW_SEQUENCE, TIME_SWITCH, TIME_FIRST_STEP = 516, TIME_SYMBOLS = 516 };
 
 static void time_reset(time_state *state, uint64_t time, bool layered) {
     memset(state->sequences, 0, sizeof state->sequences);
-    state->sequences[0].time = time;
+    state->current = (time_sequence){.time = time};
     state->active = state->newest = 0;
-    model_reset(&state->idle.head, 6 - layered, 6);
-    model_reset(&state->running.head, 516 - layered, 516);
-    integer_coder_reset(&state->differences, 32, 9);
+    model_reset(&state->idle.head, 6 - layered, TIME_SYMBOLS);
+    model_reset(&state->running.head, TIME_SYMBOLS - layered, TIME_SYMBOLS);
+    integer_models_reset(&state->differences, 32, 9);
 }
 
-ALWAYS_INLINE bool fits_32_bits(uint64_t difference) {
-    return (int64_t)difference == (int32_t)difference;
+// 64-bit values, in halves.
+typedef struct {
+    words low, high;
+} long_words;
+
+ALWAYS_INLINE long_words gather_long(const uint8_t *memory, words offsets) {
+    return (long_words){gather(memory, offsets), gather(memory, offsets + 4)};
 }
 
-// The quotient is rounded as LASzip rounds it, so that the bytes are the same.
-ALWAYS_INLINE unsigned choose_multiple(int32_t difference, int32_t step) {
-    float quotient = (float)difference / (float)step;
-    if (UNLIKELY(quotient >= 0x1p31F))
-        return 510;
-    int32_t multiple = (int32_t)((double)quotient + copysign(0.5, (double)quotient));
-    if (UNLIKELY(multiple < 0))
-        return multiple < -10 ? 510 : (unsigned)(500 - multiple);
-    return multiple < 500 ? (unsigned)multiple : 500;
+ALWAYS_INLINE long_words given_long(const lane_column *column, size_t index) {
+    return (long_words){given_at(column, 8 * index, 4), given_at(column, 8 * index + 4, 4)};
 }
 
-ALWAYS_INLINE unsigned choose_time_action(const time_state *state, uint64_t time, bool layered) {
-    const time_sequence *sequence = &state->sequences[state->active];
-    uint64_t difference = time - sequence->time;
-    if (!layered && difference == 0)
-        return TIME_SAME;
-    if (LIKELY(fits_32_bits(difference)))
-        return sequence->step == 0 ? TIME_FIRST_STEP : choose_multiple((int32_t)difference, sequence->step);
-    for (unsigned hop = 1; hop < 4; hop++)
-        if (fits_32_bits(time - state->sequences[(state->active + hop) % 4].time))
+ALWAYS_INLINE words sign_of(words values) {
+    return (words)((signed_words)values >> 31);
+}
+
+// Whether a - b, which is then a.low - b.low, fits 32 signed bits.
+ALWAYS_INLINE words difference_fits(long_words a, long_words b) {
+    return ~differ(a.high - b.high + (words)(a.low < b.low), sign_of(a.low - b.low));
+}
+
+ALWAYS_INLINE long_words code_long_bits(range_coder *coder, long_words values, words wanted) {
+    words low = code_bits(coder, wanted & 32, values.low);
+    return (long_words){low, code_bits(coder, wanted & 32, values.high)};
+}
+
+// The quotient in floats, as LASzip computes it. Where the step is zero, the result is unused.
+ALWAYS_INLINE floats step_quotients(words differences, words steps) {
+    return __builtin_convertvector((signed_words)differences, floats) / __builtin_convertvector((signed_words)(steps | (equal(steps, 0) & 1)), floats);
+}
+
+ALWAYS_INLINE words truncate_within(floats values, float low, float high) {
+    words bits = pick((words)(values < low), (words)((floats){0} + low), (words)values);
+    return (words)__builtin_convertvector((floats)pick((words)(values > high), (words)((floats){0} + high), bits), signed_words);
+}
+
+ALWAYS_INLINE words choose_multiples(words differences, words steps) {
+    floats quotients = step_quotients(differences, steps);
+    // Twice the quotient is exact, so halves round away from zero without the error of adding 0.5.
+    words doubled = truncate_within(quotients * 2, -20, 1000);
+    words multiples = pick(above(doubled, -1), (doubled + 1) >> 1, 500 + ((1 - doubled) >> 1));
+    return pick((words)(quotients >= 0x1p31F), all(510), multiples);
+}
+
+NEVER_INLINE uint32_t choose_far_action(const time_state *state, uint64_t time) {
+    for (unsigned hop = 1; hop < 4; hop++) {
+        int64_t difference = (int64_t)(time - state->sequences[(state->active + hop) % 4].time);
+        if (difference == (int32_t)difference)
             return TIME_SWITCH + hop - 1;
+    }
     return TIME_NEW_SEQUENCE;
 }
 
-static __attribute__((noinline)) unsigned code_idle_action(laz_stream *stream, time_state *state,
-                                                           unsigned action, bool layered) {
-    unsigned symbol = action == TIME_SAME         ? 0
-                      : action == TIME_FIRST_STEP ? 1
-                                                  : action - TIME_NEW_SEQUENCE + 2;
-    symbol = code_symbol(stream, &state->idle.head, 6, GIVEN(symbol - layered)) + layered;
-    return symbol == 0 ? TIME_SAME : symbol == 1 ? TIME_FIRST_STEP : symbol - 2 + TIME_NEW_SEQUENCE;
+ALWAYS_INLINE words choose_time_actions(const range_coder *coder, words states, long_words times, words steps, words wanted, bool layered) {
+    long_words before = gather_long(coder->memory, states);
+    words fits = difference_fits(times, before), differences = times.low - before.low;
+    words actions = pick(equal(steps, 0), all(TIME_FIRST_STEP), choose_multiples(differences, steps));
+    if (!layered)
+        actions = pick(equal(differences, 0), all(TIME_SAME), actions);
+    FOR_EACH_LANE_IN (lane, wanted & ~fits)
+        actions[lane] = choose_far_action((time_state *)(coder->memory + states[lane]), (uint64_t)times.high[lane] << 32 | times.low[lane]);
+    return actions;
 }
 
-ALWAYS_INLINE unsigned code_time_action(laz_stream *stream, time_state *state, uint64_t time, bool layered) {
-    unsigned action = GIVEN(choose_time_action(state, time, layered));
-    if (UNLIKELY(state->sequences[state->active].step == 0))
-        return code_idle_action(stream, state, action, layered);
-    unsigned symbol =
-        code_symbol(stream, &state->running.head, 516, action - (layered && action > TIME_SAME));
-    return symbol + (layered && symbol >= TIME_SAME);
+CODING_STEP words code_time_symbols(range_coder *coder, words states, words idle, words symbols, words wanted) {
+    words models = states + pick(idle, all(MEMBER(time_state, idle)), all(MEMBER(time_state, running)));
+    return code_scaled(coder, TIME_SYMBOLS, models, all(SYMBOL_SCALE_BITS), symbols, wanted);
+}
+
+ALWAYS_INLINE words code_time_actions(range_coder *coder, words states, words idle, words actions, words wanted, bool layered) {
+    words symbols = pick(idle, pick(equal(actions, TIME_FIRST_STEP), all(1), (actions - TIME_SAME + 1) & ~equal(actions, TIME_SAME)) - (uint32_t)layered,
+                         actions - (above(actions, TIME_SAME) & (uint32_t)layered));
+    symbols = code_time_symbols(coder, states, idle, symbols, wanted);
+    words idle_symbols = symbols + (uint32_t)layered;
+    return pick(idle, pick(equal(idle_symbols, 1), all(TIME_FIRST_STEP), greater(idle_symbols, all(1)) + TIME_SAME - 1),
+                symbols + (above(symbols, TIME_SAME - 1) & (uint32_t)layered));
+}
+
+static void activate_sequence(time_state *state, unsigned number) {
+    state->sequences[state->active] = state->current;
+    state->active = number % 4;
+    state->current = state->sequences[state->active];
 }
 
 ALWAYS_INLINE void count_miss(time_sequence *sequence, int32_t difference) {
@@ -85,73 +124,76 @@ ALWAYS_INLINE void count_miss(time_sequence *sequence, int32_t difference) {
     }
 }
 
-// Carries out the rare actions, and returns the multiple or TIME_SAME that is left to do.
-static __attribute__((noinline)) unsigned settle_time_action(laz_stream *stream, time_state *state,
-                                                             unsigned action, uint64_t time, bool layered) {
-    for (int switches = 0; action >= TIME_SWITCH && action < TIME_FIRST_STEP; switches++) {
-        if (switches == 3) {
-            stream->faulty = true;
-            return TIME_SAME;
+// Misses, first steps and new sequences. For a new sequence, the integer is the time's upper half.
+NEVER_INLINE void settle_rare_times(range_coder *coder, words states, words actions, words integers, words lows, words rare) {
+    words fresh = equal(actions, TIME_NEW_SEQUENCE);
+    if (any(fresh))
+        lows = code_bits(coder, fresh & 32, lows);
+    FOR_EACH_LANE_IN (lane, rare) {
+        time_state *state = (time_state *)(coder->memory + states[lane]);
+        if (fresh[lane]) {
+            state->newest = (state->newest + 1) % 4;
+            activate_sequence(state, state->newest);
+            state->current = (time_sequence){.time = (uint64_t)integers[lane] << 32 | lows[lane]};
+        } else if (actions[lane] == TIME_FIRST_STEP) {
+            state->current = (time_sequence){state->current.time, (int32_t)integers[lane], 0};
+        } else {
+            count_miss(&state->current, (int32_t)integers[lane]);
         }
-        state->active = (state->active + action - TIME_SWITCH + 1) % 4;
-        action = code_time_action(stream, state, time, layered);
     }
-    time_sequence *sequence = &state->sequences[state->active];
-    if (action == TIME_FIRST_STEP) {
-        sequence->step = (int32_t)code_integer(stream, &state->differences, 32, 0, 0, time - sequence->time);
-        sequence->time += (uint64_t)(int64_t)sequence->step;
-        sequence->misses = 0;
-    } else if (action == TIME_NEW_SEQUENCE) {
-        uint64_t upper = code_integer(stream, &state->differences, 32, 8, sequence->time >> 32, time >> 32);
-        state->active = state->newest = (state->newest + 1) % 4;
-        state->sequences[state->active] =
-            (time_sequence){.time = upper << 32 | code_many_bits(stream, 32, (uint32_t)time)};
-    }
-    return action < TIME_SAME ? action : TIME_SAME;
 }
 
-typedef struct {
-    laz_stream *stream;
-    time_state *state;
-    uint64_t time; // for an encoder
-} time_step;
-
-ALWAYS_INLINE uint64_t current_time(const time_state *state) {
-    return state->sequences[state->active].time;
+ALWAYS_INLINE void advance_times(uint8_t *memory, words states, words differences, words kept_misses) {
+    SPLIT(places, states);
+    SPLIT(each, differences);
+    SPLIT(kept, kept_misses);
+    FOR_EACH_LANE (lane) {
+        time_sequence *sequence = (time_sequence *)(memory + places[lane]);
+        sequence->time += (uint64_t)(int64_t)(int32_t)each[lane];
+        sequence->misses &= kept[lane];
+    }
 }
 
-ALWAYS_INLINE void code_times(const time_step *points, int lanes, bool layered) {
-    unsigned actions[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes)
-        actions[lane] = code_time_action(points[lane].stream, points[lane].state, points[lane].time, layered);
+ALWAYS_INLINE void deliver_times(const uint8_t *memory, words states, const lane_column *column, size_t index) {
+    SPLIT(places, states);
+    FOR_EACH_LANE (lane)
+        if (!ENCODING)
+            store_u64(column->lanes[lane] + 8 * index, load_u64(memory + places[lane]));
+}
 
-    integer_step steps[LAZ_LANES];
-    int count = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        const time_step *point = &points[lane];
-        if (UNLIKELY(actions[lane] > TIME_SAME))
-            actions[lane] =
-                settle_time_action(point->stream, point->state, actions[lane], point->time, layered);
-        unsigned action = actions[lane];
-        const time_sequence *sequence = &point->state->sequences[point->state->active];
-        unsigned context = 1 + (action > 1) + (action > 9) + (action > 499) + (action > 500) +
-                           (action > 509) + 6 * (action == 0);
-        uint32_t multiple = action <= 500 ? action : 500 - action;
-        steps[count] = integer_step_for(point->stream, &point->state->differences, context,
-                                        multiple * (uint32_t)sequence->step,
-                                        GIVEN((uint32_t)(point->time - sequence->time)), lane);
-        count += action != TIME_SAME;
+// POINT14 leaves out a time that has not changed, so not every lane is `wanted`.
+ALWAYS_INLINE void code_times(range_coder *coder, words states, const lane_column *column, size_t index, words wanted, bool layered) {
+    uint8_t *memory = coder->memory;
+    long_words times = given_long(column, index);
+    words actions = all(TIME_SAME), steps = all(0), pending = wanted & coder->live;
+    for (int switches = 0; any(pending); switches++) {
+        steps = gather(memory, states + MEMBER(time_sequence, step));
+        words coded = code_time_actions(coder, states, equal(steps, 0), GIVEN(choose_time_actions(coder, states, times, steps, pending, layered)), pending, layered);
+        words switched = above(coded, TIME_SWITCH - 1) & ~equal(coded, TIME_FIRST_STEP);
+        actions = pick(pending & ~switched, coded, actions);
+        pending &= switched;
+        FOR_EACH_LANE_IN (lane, pending) {
+            time_state *state = (time_state *)(memory + states[lane]);
+            activate_sequence(state, state->active + coded[lane] - TIME_SWITCH + 1);
+        }
+        if (UNLIKELY(switches == 3)) { // more can serve no purpose
+            coder->faulty |= pending;
+            break;
+        }
     }
-    FOR_EACH_LANE (i, count)
-        code_size_class(&steps[i], 32);
-    FOR_EACH_LANE (i, count) {
-        code_body(&steps[i], 32);
-        time_state *state = points[steps[i].lane].state;
-        time_sequence *sequence = &state->sequences[state->active];
-        unsigned action = actions[steps[i].lane];
-        sequence->time += (uint64_t)(int64_t)(int32_t)steps[i].value;
-        sequence->misses &= 0 - (uint32_t)(action != 1);
-        if (UNLIKELY((action == 0) | (action == 500) | (action == 510)))
-            count_miss(sequence, (int32_t)steps[i].value);
+    words has_integer = ~equal(actions, TIME_SAME), fresh = equal(actions, TIME_NEW_SEQUENCE), special = above(actions, TIME_SAME - 1);
+    if (any(has_integer)) {
+        words contexts = 1 - above(actions, 1) - above(actions, 9) - above(actions, 499) - above(actions, 500) - above(actions, 509);
+        contexts = pick(special, fresh & 8, contexts + (equal(actions, 0) & 6));
+        words predictions = (pick(above(actions, 500), 500 - actions, actions) & ~special) * steps;
+        words integers = GIVEN(pick(fresh, times.high, times.low - gather(memory, states)));
+        if (UNLIKELY(any(fresh)))
+            predictions |= fresh & gather(memory, states + 4);
+        integers = code_integers(coder, 32, states + MEMBER(time_state, differences), contexts, predictions, integers, has_integer).values;
+        advance_times(memory, states, integers & ~fresh, ~equal(actions, 1));
+        words rare = equal(actions, 0) | equal(actions, 500) | equal(actions, 510) | above(actions, TIME_SAME);
+        if (any(rare))
+            settle_rare_times(coder, states, actions, integers, times.low, rare);
     }
+    deliver_times(memory, states, column, index);
 }

@@ -1,11 +1,11 @@
-// One layer of a chunk of point formats 6 to 10. It keeps a set of models for each scanner channel.
+// One layer of chunks of point formats 6 to 10. Each lane has a slot of models for each scanner channel.
 #pragma once
 
 #include "formats/laz/codec/wave_packet.h"
 
 enum { CHANNELS = 4 };
 
-// What the XY layer learns of a point and the other layers need, packed into 16 bits.
+// What the XY layer learns of a point and the other layers need.
 enum {
     CONTEXT_CHANNEL = 3,
     CONTEXT_SWITCHED = 1 << 2, // the channel differs from the preceding point's
@@ -17,7 +17,7 @@ enum {
     CONTEXT_Z_SHIFT = 11,
 };
 
-// Every layer's state for a channel begins with this.
+// Every slot begins with this: the layer's bytes of the previous record, and then zeros.
 typedef struct {
     _Alignas(32) uint8_t previous[32];
 } slot_head;
@@ -25,59 +25,57 @@ typedef struct {
 typedef struct layer layer;
 
 typedef struct {
-    size_t state_size;
-    void (*reset)(slot_head *slot); // makes the models fresh; `previous` is already set
-    void (*code)(layer *const *layers, int lanes, size_t from, size_t to);
+    size_t slot_size;
+    void (*reset)(slot_head *slot);  // makes the models fresh; `previous` is already set
+    void (*leave)(slot_head *slot);  // brings `previous` up to date, where the layer does not do so itself
+    void (*code)(layer *coded, size_t count);
 } layer_kind;
 
 struct layer {
-    laz_stream *stream;
-    slot_head *slot; // the current one
-    unsigned current, opened;
+    range_coder coder;
+    words first_slots, slots, current, opened;
     bool keeps_channel; // version 3 passes channel 0 unless the channel has just changed
     bool swaps_late;    // version 3 predicts from the old slot when it returns to an open one
-    uint16_t *contexts;
-    const byte_column *columns; // from the layer's first byte of the record
-    size_t size;                // in bytes of the record
+    words *contexts;
+    const lane_column *columns; // from the layer's first byte of the record
+    size_t offset, size;        // in the record
     const layer_kind *kind;
-    uint8_t *slots;
 };
 
-static void open_slot(layer *coded, unsigned number, const uint8_t *seed) {
-    slot_head *slot = (slot_head *)(coded->slots + number * coded->kind->state_size);
+static void open_slot(layer *coded, unsigned lane, const uint8_t *seed) {
+    slot_head *slot = (slot_head *)(coded->coder.memory + coded->slots[lane]);
+    memset(slot->previous, 0, sizeof slot->previous);
     memcpy(slot->previous, seed, coded->size);
     coded->kind->reset(slot);
-    coded->opened |= 1U << number;
+    coded->opened[lane] |= 1U << coded->current[lane];
 }
 
-static __attribute__((noinline)) uint8_t *switch_slot(layer *coded, unsigned number) {
-    slot_head *old = coded->slot;
-    bool was_open = coded->opened >> number & 1;
-    if (!was_open)
-        open_slot(coded, number, old->previous);
-    coded->current = number;
-    coded->slot = (slot_head *)(coded->slots + number * coded->kind->state_size);
-    return was_open && coded->swaps_late ? old->previous : coded->slot->previous;
+// Returns the slots whose `previous` is to be predicted from and then replaced.
+NEVER_INLINE words switch_slots(layer *coded, words numbers) {
+    words old = coded->slots, was_open = has_bit(coded->opened >> numbers, 1);
+    coded->current = numbers;
+    coded->slots = coded->first_slots + numbers * (uint32_t)coded->kind->slot_size;
+    FOR_EACH_LANE_IN (lane, ~was_open) {
+        slot_head *seed = (slot_head *)(coded->coder.memory + old[lane]);
+        if (coded->kind->leave)
+            coded->kind->leave(seed);
+        open_slot(coded, lane, seed->previous);
+    }
+    return coded->swaps_late ? pick(was_open, old, coded->slots) : coded->slots;
 }
 
-// Makes the point's slot current, and returns the value to predict from and then to replace.
-ALWAYS_INLINE uint8_t *enter_slot(layer *coded, unsigned context) {
-    if (LIKELY((context & CONTEXT_CHANNEL) == 0 && coded->current == 0))
-        return coded->slot->previous;
-    unsigned number = coded->keeps_channel || context & CONTEXT_SWITCHED ? context & CONTEXT_CHANNEL : 0;
-    return number == coded->current ? coded->slot->previous : switch_slot(coded, number);
+// Makes the points' slots current, and returns what switch_slots does.
+ALWAYS_INLINE words enter_slots(layer *coded, words contexts) {
+    words numbers = contexts & CONTEXT_CHANNEL & (coded->keeps_channel ? all(UINT32_MAX) : has_bit(contexts, CONTEXT_SWITCHED));
+    return UNLIKELY(any(differ(numbers, coded->current))) ? switch_slots(coded, numbers) : coded->slots;
 }
 
-// Defines a layer's loop over points from `code_point`, which takes layers, lanes and the point's index.
-#define DEFINE_LAYER_KIND(name, state_type, reset, code_point)                                               \
-    ALWAYS_INLINE void name##_points(layer *const *layers, int lanes, size_t from, size_t to) {              \
-        for (size_t index = from; index < to; index++) {                                                     \
-            code_point(layers, lanes, index);                                                                \
-            FOR_EACH_LANE (lane, lanes)                                                                      \
-                stream_check(layers[lane]->stream);                                                          \
+// Defines a layer's loop over points from `code_points`, which takes the layer and the points' index.
+#define DEFINE_LAYER_KIND(name, slot_type, reset, leave, code_points)                                        \
+    static void name##_code(layer *coded, size_t count) {                                                    \
+        for (size_t index = 0; index < count; index++) {                                                     \
+            code_points(coded, index);                                                                       \
+            coder_check(&coded->coder);                                                                      \
         }                                                                                                    \
     }                                                                                                        \
-    static void name##_code(layer *const *layers, int lanes, size_t from, size_t to) {                       \
-        WITH_LANES(lanes, name##_points(layers, lanes, from, to));                                           \
-    }                                                                                                        \
-    static const layer_kind name = {sizeof(state_type), reset, name##_code}
+    static const layer_kind name = {sizeof(slot_type), reset, leave, name##_code}

@@ -21,89 +21,82 @@ enum {
 
 enum { RETURN_SAME, RETURN_NEXT, RETURN_PREVIOUS, RETURN_OTHER, CHANGED_COUNT = 4, CHANGED_CHANNEL = 64 };
 
-// `previous` is a record, of which a decoder keeps only X, Y and the returns up to date.
+// `previous` is a record, of which only an encoder keeps angle, source and time up to date.
 typedef struct {
     slot_head head;
-    unsigned mask_context;
+    uint32_t last; // the previous point's returns, and above them whether its time had changed
     byte_model masks[8];
     small_model hop, return_skip, return_counts[16], return_numbers[16];
-    plane_state plane;
-} xy_state;
-
-ALWAYS_INLINE unsigned mask_context_of(unsigned returns, unsigned time_changed) {
-    return ((returns & 15) == 1) + 2 * ((returns & 15) >= returns >> 4) + 4 * time_changed;
-}
+    axis_state plane[2];
+} xy_slot;
 
 static void xy_reset(slot_head *slot) {
-    xy_state *state = (xy_state *)slot;
-    state->mask_context = mask_context_of(slot->previous[POINT14_RETURNS], 0);
+    xy_slot *own = (xy_slot *)slot;
+    own->last = slot->previous[POINT14_RETURNS];
     for (int i = 0; i < 8; i++)
-        model_reset(&state->masks[i].head, 128, 128);
-    model_reset(&state->hop.head, 3, 3);
-    model_reset(&state->return_skip.head, 13, 13);
-    model_reset(&state->return_counts[0].head, 16, 16);
+        model_reset(&own->masks[i].head, 128, 128);
+    model_reset(&own->hop.head, 3, 3);
+    model_reset(&own->return_skip.head, 13, 13);
+    model_reset(&own->return_counts[0].head, 16, 16);
     for (int i = 0; i < 16; i++)
-        state->return_numbers[i] = state->return_counts[i] = state->return_counts[0];
-    plane_reset(&state->plane, load_u32(slot->previous), load_u32(slot->previous + 4));
+        own->return_numbers[i] = own->return_counts[i] = own->return_counts[0];
+    plane_reset(own->plane, slot->previous);
 }
 
-ALWAYS_INLINE unsigned given_channel(const layer *coded, size_t index) {
-    return *byte_at(&coded->columns[POINT14_FLAGS], index) >> CHANNEL_SHIFT & CONTEXT_CHANNEL;
+static void xy_leave(slot_head *slot) {
+    const xy_slot *own = (xy_slot *)slot;
+    store_u32(slot->previous, own->plane[0].previous);
+    store_u32(slot->previous + 4, own->plane[1].previous);
+    slot->previous[POINT14_RETURNS] = (uint8_t)own->last;
 }
 
-ALWAYS_INLINE unsigned field_differs(const layer *coded, const uint8_t *previous, size_t offset, size_t size,
-                                     size_t index) {
-    return memcmp(coded->columns[offset].first + index * size, previous + offset, size) != 0;
+// The fields whose change the XY layer reports, as an encoder finds them.
+typedef struct {
+    words returns, channels, angle_and_source;
+    long_words times;
+} xy_fields;
+
+ALWAYS_INLINE xy_fields given_xy_fields(const lane_column *record, size_t index) {
+    return (xy_fields){given(record + POINT14_RETURNS, index, 1), given(record + POINT14_FLAGS, index, 1) >> CHANNEL_SHIFT & CONTEXT_CHANNEL,
+                       given(record + POINT14_ANGLE, index, 2) | given(record + POINT14_SOURCE, index, 2) << 16, given_long(record + POINT14_TIME, index)};
 }
 
-ALWAYS_INLINE unsigned choose_changes(const layer *coded, size_t index) {
-    unsigned channel = given_channel(coded, index);
-    const uint8_t *previous = coded->slot->previous;
-    if (UNLIKELY(channel != coded->current) && coded->opened >> channel & 1)
-        previous = coded->slots + channel * sizeof(xy_state);
-    unsigned before = previous[POINT14_RETURNS], now = coded->columns[POINT14_RETURNS].first[index];
-    static const uint8_t KINDS[16] = {RETURN_SAME, RETURN_NEXT, 3, 3, 3, 3, 3, 3,
-                                      3,           3,           3, 3, 3, 3, 3, RETURN_PREVIOUS};
-    return (channel != coded->current) * CHANGED_CHANNEL |
-           field_differs(coded, previous, POINT14_SOURCE, 2, index) * CONTEXT_SOURCE |
-           field_differs(coded, previous, POINT14_TIME, 8, index) * CONTEXT_TIME |
-           field_differs(coded, previous, POINT14_ANGLE, 2, index) * CONTEXT_ANGLE |
-           (now >> 4 != before >> 4) * CHANGED_COUNT | KINDS[(now - before) & 15];
+// Against the previous point of the new channel, or the preceding point if that channel is yet to open.
+ALWAYS_INLINE words choose_changes(const layer *coded, const xy_fields *now) {
+    const uint8_t *memory = coded->coder.memory;
+    words slots = pick(has_bit(coded->opened >> now->channels, 1), coded->first_slots + now->channels * sizeof(xy_slot), coded->slots);
+    words returns = gather(memory, slots + MEMBER(xy_slot, last)) & 255, rise = (now->returns - returns) & 15;
+    words others = gather(memory, slots + POINT14_ANGLE) ^ now->angle_and_source;
+    long_words times = gather_long(memory, slots + POINT14_TIME);
+    return (differ(now->channels, coded->current) & CHANGED_CHANNEL) | (~equal(others >> 16, 0) & CONTEXT_SOURCE) |
+           ((differ(times.low, now->times.low) | differ(times.high, now->times.high)) & CONTEXT_TIME) | (~equal(others << 16, 0) & CONTEXT_ANGLE) |
+           (differ(now->returns >> 4, returns >> 4) & CHANGED_COUNT) | pick(above(rise, 1), pick(equal(rise, 15), all(RETURN_PREVIOUS), all(RETURN_OTHER)), rise);
 }
 
-static __attribute__((noinline)) void code_channel(layer *coded, size_t index) {
-    xy_state *state = (xy_state *)coded->slot;
-    unsigned hop = GIVEN((given_channel(coded, index) - coded->current - 1) % CHANNELS);
-    hop = code_symbol(coded->stream, &state->hop.head, 3, hop);
-    store_u32(state->head.previous, state->plane.previous[0]);
-    store_u32(state->head.previous + 4, state->plane.previous[1]);
-    switch_slot(coded, (coded->current + hop + 1) % CHANNELS);
+NEVER_INLINE void code_channels(layer *coded, words channels, words switched) {
+    words hops = code_small_symbols(&coded->coder, coded->slots + MEMBER(xy_slot, hop), (channels - coded->current - 1) & CONTEXT_CHANNEL, switched);
+    switch_slots(coded, (coded->current + hops - switched) & CONTEXT_CHANNEL);
 }
 
-static __attribute__((noinline)) unsigned
-code_return_number(laz_stream *stream, xy_state *state, unsigned changes, unsigned before, unsigned number) {
-    if (changes & CONTEXT_TIME)
-        return code_symbol(stream, &state->return_numbers[before].head, 16, number);
-    return before + 2 + code_symbol(stream, &state->return_skip.head, 13, (number - before - 2) & 15);
-}
-
-ALWAYS_INLINE unsigned code_returns(layer *coded, unsigned changes, size_t index) {
-    xy_state *state = (xy_state *)coded->slot;
-    unsigned given = GIVEN(coded->columns[POINT14_RETURNS].first[index]);
-    unsigned count = state->head.previous[POINT14_RETURNS] >> 4,
-             number = state->head.previous[POINT14_RETURNS] & 15;
-    if (changes & CHANGED_COUNT)
-        count = code_symbol(coded->stream, &state->return_counts[count].head, 16, given >> 4);
-    if ((changes & 3) == RETURN_OTHER)
-        number = code_return_number(coded->stream, state, changes, number, given & 15);
-    else
-        number += (changes & 1) - (changes >> 1 & 1);
-    return count << 4 | (number & 15);
+ALWAYS_INLINE words code_returns(layer *coded, words changes, words before, words returns) {
+    range_coder *coder = &coded->coder;
+    words count = before >> 4 & 15, number = before & 15, wanted = has_bit(changes, CHANGED_COUNT);
+    if (any(wanted))
+        count = code_small_symbols(coder, coded->slots + MEMBER(xy_slot, return_counts) + count * sizeof(small_model), returns >> 4, wanted) | (count & ~wanted);
+    words next = number + (changes & RETURN_NEXT) - (changes >> 1 & 1);
+    wanted = has_bit(changes, RETURN_OTHER);
+    if (any(wanted)) {
+        // Within one pulse the number is coded as how far it skips, and for a new pulse as itself.
+        words timed = has_bit(changes, CONTEXT_TIME), base = (number + 2) & ~timed;
+        words models = coded->slots + pick(timed, MEMBER(xy_slot, return_numbers) + number * sizeof(small_model), all(MEMBER(xy_slot, return_skip)));
+        next = pick(wanted, base + code_small_symbols(coder, models, (returns - base) & 15, wanted), next);
+    }
+    return count << 4 | (next & 15);
 }
 
 // Which tracker a point uses, by its number of returns (rows) and its return number (columns).
-ALWAYS_INLINE unsigned return_group14(unsigned returns) {
-    static const char GROUPS[] = "0123453445555555"
+ALWAYS_INLINE words return_groups14(words returns) {
+    static const char GROUPS[256 + 4] = "0123453445555555"
                                  "1013333333333333"
                                  "2124444444433333"
                                  "3345444444444444"
@@ -119,52 +112,34 @@ ALWAYS_INLINE unsigned return_group14(unsigned returns) {
                                  "5334444444445554"
                                  "5334444444444555"
                                  "5334444444444455";
-    return (unsigned)(GROUPS[returns] - '0');
+    return gather((const uint8_t *)GROUPS, returns) & 7;
 }
 
-ALWAYS_INLINE void remember_field(const layer *coded, size_t offset, size_t size, size_t index) {
-    memcpy(coded->slot->previous + offset, coded->columns[offset].first + index * size, size);
-}
-
-ALWAYS_INLINE void code_xy(layer *const *layers, int lanes, size_t index) {
-    unsigned changes[LAZ_LANES], contexts[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes) {
-        xy_state *state = (xy_state *)layers[lane]->slot;
-        changes[lane] = code_symbol(layers[lane]->stream, &state->masks[state->mask_context].head, 128,
-                                    GIVEN(choose_changes(layers[lane], index)));
+ALWAYS_INLINE void code_xy(layer *coded, size_t index) {
+    range_coder *coder = &coded->coder;
+    xy_fields now = given_xy_fields(coded->columns, index);
+    words last = gather(coder->memory, coded->slots + MEMBER(xy_slot, last)), number = last & 15, count = last >> 4 & 15;
+    words mask_contexts = (equal(number, 1) & 1) | (above(number - count, -1) & 2) | (last >> 8 << 2);
+    words changes = code_bytes(coder, coded->slots + MEMBER(xy_slot, masks) + mask_contexts * sizeof(byte_model), GIVEN(choose_changes(coded, &now)), coder->live);
+    words switched = has_bit(changes, CHANGED_CHANNEL), time_changed = has_bit(changes, CONTEXT_TIME) & 1;
+    if (UNLIKELY(any(switched))) {
+        code_channels(coded, now.channels, switched);
+        last = gather(coder->memory, coded->slots + MEMBER(xy_slot, last));
     }
-    plane_step planes[LAZ_LANES];
-    uint32_t *columns[LAZ_LANES][2];
-    FOR_EACH_LANE (lane, lanes) {
-        layer *coded = layers[lane];
-        if (UNLIKELY(changes[lane] & CHANGED_CHANNEL))
-            code_channel(coded, index);
-        xy_state *state = (xy_state *)coded->slot;
-        unsigned returns = code_returns(coded, changes[lane], index), count = returns >> 4,
-                 number = returns & 15;
-        unsigned time_changed = changes[lane] / CONTEXT_TIME & 1;
-        state->head.previous[POINT14_RETURNS] = (uint8_t)returns;
-        state->mask_context = mask_context_of(returns, time_changed);
-        if (ENCODING) {
-            remember_field(coded, POINT14_ANGLE, 2, index);
-            remember_field(coded, POINT14_SOURCE, 2, index);
-            remember_field(coded, POINT14_TIME, 8, index);
-        }
-        DELIVER(coded->columns[POINT14_RETURNS].first[index], (uint8_t)returns);
-        contexts[lane] = coded->current | changes[lane] / CHANGED_CHANNEL * CONTEXT_SWITCHED |
-                         (changes[lane] & (CONTEXT_ANGLE | CONTEXT_TIME | CONTEXT_SOURCE)) |
-                         (2U * (number == 1) + (number >= count)) << CONTEXT_PLACE_SHIFT |
-                         (unsigned)MIN(abs((int)count - (int)number), 7) << CONTEXT_LEVEL_SHIFT;
-        columns[lane][0] = field_array(coded->columns, 0);
-        columns[lane][1] = field_array(coded->columns, 4);
-        planes[lane] = (plane_step){coded->stream, &state->plane,
-                                    columns[lane], 2 * return_group14(returns) + time_changed,
-                                    count == 1,    0};
+    words returns = code_returns(coded, changes, last, now.returns);
+    scatter(coder->memory, coded->slots + MEMBER(xy_slot, last), returns | time_changed << 8);
+    deliver(coded->columns + POINT14_RETURNS, index, 1, returns);
+    if (ENCODING) {
+        scatter(coder->memory, coded->slots + POINT14_ANGLE, now.angle_and_source);
+        scatter(coder->memory, coded->slots + POINT14_TIME, now.times.low);
+        scatter(coder->memory, coded->slots + POINT14_TIME + 4, now.times.high);
     }
-    code_planes(planes, lanes, index);
-    FOR_EACH_LANE (lane, lanes)
-        layers[lane]->contexts[index] =
-            (uint16_t)(contexts[lane] | planes[lane].z_context << CONTEXT_Z_SHIFT);
+    number = returns & 15;
+    count = returns >> 4;
+    words z_contexts = code_plane(coder, coded->slots + MEMBER(xy_slot, plane), 2 * return_groups14(returns) + time_changed, equal(count, 1) & 1, coded->columns, index);
+    words place = (equal(number, 1) & 2) | (above(number - count, -1) & 1), level = lesser(greater(count - number, number - count), all(7));
+    coded->contexts[index] = coded->current | (switched & CONTEXT_SWITCHED) | (changes & (CONTEXT_ANGLE | CONTEXT_TIME | CONTEXT_SOURCE)) |
+                             place << CONTEXT_PLACE_SHIFT | level << CONTEXT_LEVEL_SHIFT | z_contexts << CONTEXT_Z_SHIFT;
 }
 
-DEFINE_LAYER_KIND(XY_LAYER, xy_state, xy_reset, code_xy);
+DEFINE_LAYER_KIND(XY_LAYER, xy_slot, xy_reset, xy_leave, code_xy);

@@ -4,7 +4,8 @@
 #include "formats/laz/codec/layer_fields.h"
 
 typedef struct {
-    uint8_t *first_record;
+    words contexts[LAZ_STRIDE_POINTS];
+    lane_columns columns;
     layer layers[];
 } layered_state;
 
@@ -39,86 +40,98 @@ static layer_plan plan_layer(const laz_layout *layout, size_t number) {
     return (layer_plan){&EXTRA_LAYER, items[LAZ_EXTRA].offset + number, 1, LAZ_EXTRA};
 }
 
-static bool layered_begin(laz_chunk *chunk, const uint8_t *record, arena *scratch) {
-    const laz_layout *layout = chunk->layout;
-    layered_state *state = chunk->state =
-        arena_take(scratch, sizeof *state + chunk->stream_count * sizeof(layer));
-    uint16_t *contexts = arena_take(scratch, chunk->capacity * sizeof *contexts);
-    uint8_t *first_record = arena_take(scratch, layout->record_bytes);
-    if (!state || !contexts || !first_record)
+static bool begin_layer(laz_group *group, size_t number, arena *scratch) {
+    const laz_layout *layout = group->layout;
+    layered_state *state = group->state;
+    layer_plan plan = plan_layer(layout, number);
+    layer *coded = &state->layers[number];
+    *coded = (layer){.keeps_channel = plan.item == LAZ_POINT || layout->items[LAZ_POINT].version == 4,
+                     .swaps_late = plan.item != LAZ_POINT && layout->items[plan.item].version == 3,
+                     .contexts = state->contexts,
+                     .columns = state->columns.bytes + plan.offset,
+                     .offset = plan.offset,
+                     .size = plan.size,
+                     .kind = plan.kind};
+    bool needed = false;
+    for (const laz_chunk *chunk = group->chunks; chunk < group->chunks + group->count; chunk++) {
+        chunk->streams[number].skipped |= !chunk->columns[plan.offset].first;
+        needed |= !chunk->streams[number].skipped;
+    }
+    if (!needed)
+        return true;
+    if (!coder_allocate(&coded->coder, CHANNELS * plan.kind->slot_size, scratch, &coded->first_slots))
         return false;
-    state->first_record = memcpy(first_record, record, layout->record_bytes);
-    unsigned channel = record[POINT14_FLAGS] >> CHANNEL_SHIFT & CONTEXT_CHANNEL;
-
-    for (size_t number = 0; number < chunk->stream_count; number++) {
-        layer_plan plan = plan_layer(layout, number);
-        layer *coded = &state->layers[number];
-        laz_stream *stream = &chunk->streams[number];
-        *coded = (layer){.stream = stream,
-                         .current = channel,
-                         .keeps_channel = plan.item == LAZ_POINT || layout->items[LAZ_POINT].version == 4,
-                         .swaps_late = plan.item != LAZ_POINT && layout->items[plan.item].version == 3,
-                         .contexts = contexts,
-                         .columns = chunk->columns + plan.offset,
-                         .size = plan.size,
-                         .kind = plan.kind};
-        stream->changed = plan.kind == &XY_LAYER || plan.kind == &Z_LAYER;
-        stream->skipped = !coded->columns->first || stream->begin == stream->end;
-        if (stream->skipped)
-            continue;
-        coded->slots = arena_take(scratch, CHANNELS * plan.kind->state_size);
-        if (!coded->slots)
-            return false;
-        open_slot(coded, channel, record + plan.offset);
-        coded->slot = (slot_head *)(coded->slots + channel * plan.kind->state_size);
-        stream_begin(stream);
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        const uint8_t *record = first_record_of(group, (int)lane);
+        coded->current[lane] = record[POINT14_FLAGS] >> CHANNEL_SHIFT & CONTEXT_CHANNEL;
+        coded->slots[lane] = coded->first_slots[lane] + coded->current[lane] * (uint32_t)plan.kind->slot_size;
+        open_slot(coded, lane, record + plan.offset);
     }
     return true;
 }
 
+static bool layered_begin(laz_group *group, arena *scratch) {
+    size_t layers = laz_stream_count(group->layout);
+    layered_state *state = group->state = arena_take(scratch, sizeof *state + layers * sizeof(layer));
+    if (!state || !columns_allocate(&state->columns, group->layout, scratch))
+        return false;
+    for (size_t number = 0; number < layers; number++)
+        if (!begin_layer(group, number, scratch))
+            return false;
+    return true;
+}
+
 // An empty layer means that every point has the first point's value.
-static void repeat_first_value(const layer *coded, const uint8_t *value, size_t from, size_t to) {
-    for (size_t byte = 0; byte < coded->size;) {
-        const byte_column *column = &coded->columns[byte];
-        if (column->stride > coded->size) { // one byte of a wider extra field
-            for (size_t index = from; index < to; index++)
-                *byte_at(column, index) = value[byte];
-            byte++;
+static void repeat_first_value(const layer *coded, const laz_chunk *chunk, size_t from, size_t count) {
+    for (size_t byte = coded->offset; byte < coded->offset + coded->size;) {
+        size_t stride = chunk->columns[byte].stride;
+        uint8_t *start = chunk->columns[byte].first + from * stride;
+        if (stride > coded->size) { // one byte of a wider extra field
+            for (size_t index = 0; index < count; index++)
+                start[index * stride] = chunk->first_record[byte];
+            return;
+        }
+        memcpy(start, chunk->first_record + byte, stride);
+        for (size_t done = stride; done < count * stride; done *= 2)
+            memcpy(start + done, start, MIN(done, count * stride - done));
+        byte += stride;
+    }
+}
+
+// The channel lies among the flags, but comes from the XY layer.
+static void add_channels(const words *contexts, const laz_group *group, unsigned live, size_t from, size_t count) {
+    words seen = all(0);
+    for (size_t index = 0; index < count; index++)
+        seen |= contexts[index] & CONTEXT_CHANNEL;
+    for (int lane = 0; lane < group->count; lane++) {
+        const laz_chunk *chunk = &group->chunks[lane];
+        uint8_t *flags = chunk->columns[POINT14_FLAGS].first;
+        if (!(live >> lane & 1) || !flags || !(seen[lane] | (chunk->first_record[POINT14_FLAGS] >> CHANNEL_SHIFT & CONTEXT_CHANNEL)))
             continue;
-        }
-        uint8_t *start = byte_at(column, from);
-        memcpy(start, value + byte, column->stride);
-        for (size_t done = column->stride, all = (to - from) * column->stride; done < all; done *= 2)
-            memcpy(start + done, start, MIN(done, all - done));
-        byte += column->stride;
+        for (size_t index = 0; index < count; index++)
+            flags[from + index] = (uint8_t)((flags[from + index] & ~(CONTEXT_CHANNEL << CHANNEL_SHIFT)) | (contexts[index][lane] & CONTEXT_CHANNEL) << CHANNEL_SHIFT);
     }
 }
 
-static void add_channels(const layer *coded, size_t from, size_t to) {
-    uint8_t *restrict flags = coded->columns->first;
-    const uint16_t *restrict contexts = coded->contexts;
-    for (size_t index = from; index < to; index++)
-        flags[index] = (uint8_t)((flags[index] & ~(CONTEXT_CHANNEL << CHANNEL_SHIFT)) |
-                                 (contexts[index] & CONTEXT_CHANNEL) << CHANNEL_SHIFT);
-}
-
-static void layered_code(laz_chunk *const *chunks, int lanes, uint32_t from, uint32_t to) {
-    for (size_t number = 0; number < chunks[0]->stream_count; number++) {
-        layer *all[LAZ_LANES], *stored[LAZ_LANES];
-        int count = 0;
-        FOR_EACH_LANE (lane, lanes) {
-            layered_state *state = chunks[lane]->state;
-            layer *coded = all[lane] = &state->layers[number];
-            if (!coded->stream->skipped)
-                stored[count++] = coded;
-            else if (coded->columns->first)
-                repeat_first_value(coded, state->first_record + (coded->columns - chunks[lane]->columns),
-                                   from, to);
+static void layered_code(laz_group *group, unsigned live, uint32_t from, uint32_t count) {
+    layered_state *state = group->state;
+    for (size_t number = 0; number < laz_stream_count(group->layout); number++) {
+        layer *coded = &state->layers[number];
+        unsigned stored = 0;
+        for (int lane = 0; lane < group->count; lane++) {
+            const laz_chunk *chunk = &group->chunks[lane];
+            if (live >> lane & 1 && !chunk->streams[number].skipped)
+                stored |= 1U << lane;
+            else if (live >> lane & 1 && chunk->columns[coded->offset].first)
+                repeat_first_value(coded, chunk, from, count);
         }
-        if (count > 0)
-            stored[0]->kind->code(stored, count, from, to);
-        FOR_EACH_LANE (lane, lanes)
-            if (!ENCODING && all[lane]->kind == &FLAGS_LAYER && all[lane]->columns->first)
-                add_channels(all[lane], from, to);
+        if (!stored)
+            continue;
+        columns_aim(&state->columns, group, stored, from, coded->offset, coded->size);
+        coder_load(&coded->coder, group, number, stored);
+        coded->kind->code(coded, count);
+        coder_store(&coded->coder, group, number);
     }
+    if (!ENCODING)
+        add_channels(state->contexts, group, live, from, count);
 }

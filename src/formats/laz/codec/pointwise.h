@@ -3,257 +3,157 @@
 
 #include "formats/laz/codec/version1.h"
 
-static void point_at_columns(pointwise_state *state, const laz_chunk *chunk) {
-    const byte_column *columns = chunk->columns;
-    const laz_item *items = chunk->layout->items;
-    for (size_t axis = 0; axis < 3; axis++) {
-        state->position_column[axis] = field_array(columns, 4 * axis);
-        if (items[LAZ_COLOR].size)
-            state->color_column[axis] = field_array(columns, items[LAZ_COLOR].offset + 2 * axis);
-    }
-    state->intensity_column = field_array(columns, 12);
-    for (size_t field = 0; field < POINT10_BYTE_FIELDS; field++)
-        state->byte_column[field] = field_array(columns, 14 + field);
-    state->source_column = field_array(columns, 18);
-    if (items[LAZ_TIME].size)
-        state->time_column = field_array(columns, items[LAZ_TIME].offset);
-    state->wave_columns = columns + items[LAZ_WAVE].offset;
-    state->extra_columns = columns + items[LAZ_EXTRA].offset;
+static void point_reset(pointwise_state *state, int lane, const uint8_t *record) {
+    state->returns[lane] = record[POINT10_RETURNS];
+    state->class_byte[lane] = record[POINT10_CLASS];
+    state->angle[lane] = record[POINT10_ANGLE];
+    state->user[lane] = record[POINT10_USER];
+    state->source[lane] = load_u16(record + POINT10_SOURCE);
+    state->old_z[lane] = load_u32(record + POINT10_Z);
+    state->old_intensity[lane] = load_u16(record + POINT10_INTENSITY);
+
+    pointwise_lane *own = (pointwise_lane *)(state->coder.memory + state->lanes[lane]);
+    memset(own, 0, offsetof(pointwise_lane, mask));
+    model_reset(&own->mask.head, 64, 64);
+    model_reset(&own->angle_steps[0].head, 256, 256);
+    own->angle_steps[1] = own->angle_steps[0];
+    plane_reset(own->plane, record);
+    integer_models_reset(&own->z, 32, Z_CONTEXTS);
+    integer_models_reset(&own->intensity, 16, 4);
+    integer_models_reset(&own->source, 16, 1);
+    FAMILY_RESET(own->returns);
+    FAMILY_RESET(own->classes);
+    FAMILY_RESET(own->users);
 }
 
-static void point_reset(pointwise_state *state, const uint8_t *record) {
-    memcpy(state->bytes, record + 14, sizeof state->bytes);
-    state->source = load_u16(record + 18);
-    memset(state->last_intensity, 0, sizeof state->last_intensity);
-    memset(state->last_z, 0, sizeof state->last_z);
-    model_reset(&state->mask.head, 64, 64);
-    model_reset(&state->angle_steps[0].head, 256, 256);
-    state->angle_steps[1] = state->angle_steps[0];
-    plane_reset(&state->plane, load_u32(record), load_u32(record + 4));
-    integer_coder_reset(&state->z, 32, Z_CONTEXTS);
-    integer_coder_reset(&state->intensity, 16, 4);
-    integer_coder_reset(&state->source_coder, 16, 1);
-    family_reset(&state->returns);
-    family_reset(&state->classes);
-    family_reset(&state->users);
-}
-
-static bool extra_reset(pointwise_state *state, const uint8_t *bytes, const laz_item *item, arena *scratch) {
-    state->extra = arena_take(scratch, item->size);
-    if (!state->extra)
-        return false;
-    memcpy(state->extra, bytes, item->size);
-    if (item->version == 1)
-        return extra_v1_reset(state, item->size, scratch);
-    state->extra_steps = arena_take(scratch, item->size * sizeof *state->extra_steps);
-    for (size_t byte = 0; state->extra_steps && byte < item->size; byte++)
-        model_reset(&state->extra_steps[byte].head, 256, 256);
-    return state->extra_steps != NULL;
-}
-
-static bool pointwise_begin(laz_chunk *chunk, const uint8_t *record, arena *scratch) {
-    const laz_item *items = chunk->layout->items;
-    pointwise_state *state = chunk->state = arena_take(scratch, sizeof *state);
-    if (!state)
-        return false;
-    state->stream = chunk->streams;
-    state->stream->changed = true;
-    stream_begin(state->stream);
-    point_at_columns(state, chunk);
-    point_reset(state, record);
+static void items_reset(pointwise_state *state, int lane, const laz_item *items, const uint8_t *record) {
+    pointwise_lane *own = (pointwise_lane *)(state->coder.memory + state->lanes[lane]);
     if (items[LAZ_POINT].version == 1)
-        point_v1_reset(state, record);
+        integer_models_reset(&own->old_angle, 8, 2);
     if (items[LAZ_TIME].size) {
-        time_reset(&state->time, load_u64(record + items[LAZ_TIME].offset), false);
+        time_reset(&own->time, load_u64(record + items[LAZ_TIME].offset), false);
         if (items[LAZ_TIME].version == 1)
-            time_v1_reset(&state->time);
+            time_v1_reset(&own->time);
     }
     if (items[LAZ_COLOR].size) {
-        memcpy(state->color, record + items[LAZ_COLOR].offset, COLOR_BYTES);
-        color_reset(&state->color_models);
+        memcpy(own->color, record + items[LAZ_COLOR].offset, COLOR_BYTES);
+        color_reset(&own->color_steps);
         if (items[LAZ_COLOR].version == 1)
-            color_v1_reset(&state->old);
+            color_v1_reset(own);
     }
     if (items[LAZ_WAVE].size) {
-        memcpy(state->wave, record + items[LAZ_WAVE].offset, WAVE_BYTES);
-        wave_reset(&state->wave_models);
+        memcpy(own->wave, record + items[LAZ_WAVE].offset, WAVE_BYTES);
+        wave_reset(&own->wave_steps);
     }
-    return extra_reset(state, record + items[LAZ_EXTRA].offset, &items[LAZ_EXTRA], scratch);
+    const laz_item *extra = &items[LAZ_EXTRA];
+    for (size_t byte = 0; byte < extra->size; byte++) {
+        state->extra[byte][lane] = record[extra->offset + byte];
+        if (extra->version == 2)
+            model_reset(&((byte_model *)(own + 1))[byte].head, 256, 256);
+    }
+    if (extra->size && extra->version == 1)
+        integer_models_reset(&own->old_extra, 8, extra->size);
 }
 
-// Which predictors a point uses, by its number of returns and its return number.
-ALWAYS_INLINE unsigned return_group(unsigned return_byte) {
-    static const uint8_t GROUPS[64] = {
-        15, 14, 13, 12, 11, 10, 9,  8,  14, 0,  1,  3,  6, 10, 10, 9,  13, 1,  2,  4,  7,  11,
-        11, 10, 12, 3,  4,  5,  8,  12, 12, 11, 11, 6,  7, 8,  9,  13, 13, 12, 10, 10, 11, 12,
-        13, 14, 14, 13, 9,  10, 11, 12, 13, 14, 15, 14, 8, 9,  10, 11, 12, 13, 14, 15,
+static bool pointwise_begin(laz_group *group, arena *scratch) {
+    const laz_item *items = group->layout->items;
+    size_t extra_bytes = items[LAZ_EXTRA].size;
+    pointwise_state *state = group->state = arena_take(scratch, sizeof *state);
+    if (!state)
+        return false;
+    *state = (pointwise_state){.extra = arena_take(scratch, extra_bytes * sizeof(words))};
+    if (!state->extra || !columns_allocate(&state->columns, group->layout, scratch) ||
+        !coder_allocate(&state->coder, sizeof(pointwise_lane) + extra_bytes * sizeof(byte_model), scratch, &state->lanes))
+        return false;
+    for (int lane = 0; lane < LANES; lane++) {
+        point_reset(state, lane, first_record_of(group, lane));
+        items_reset(state, lane, items, first_record_of(group, lane));
+    }
+    return true;
+}
+
+// Which predictors a point uses, by its number of returns (rows) and its return number (columns).
+ALWAYS_INLINE words return_groups(words returns) {
+    static const uint32_t GROUPS[8][8] = {
+        {15, 14, 13, 12, 11, 10, 9, 8}, {14, 0, 1, 3, 6, 10, 10, 9},     {13, 1, 2, 4, 7, 11, 11, 10},   {12, 3, 4, 5, 8, 12, 12, 11},
+        {11, 6, 7, 8, 9, 13, 13, 12},   {10, 10, 11, 12, 13, 14, 14, 13}, {9, 10, 11, 12, 13, 14, 15, 14}, {8, 9, 10, 11, 12, 13, 14, 15},
     };
-    return GROUPS[return_byte % 64];
+    return gather((const uint8_t *)GROUPS, (returns & 63) * 4);
 }
 
-static __attribute__((noinline)) void code_rare_attributes(pointwise_state *state, unsigned mask,
-                                                           size_t index) {
-    if (mask & 4)
-        state->bytes[ANGLE_BYTE] =
-            code_byte_step(state->stream, &state->angle_steps[state->bytes[RETURN_BYTE] >> 6 & 1],
-                           state->bytes[ANGLE_BYTE], GIVEN(state->byte_column[ANGLE_BYTE][index]));
-    if (mask & 2)
-        code_family_byte(state, &state->users, USER_BYTE, index);
-    if (mask & 1)
-        code_source(state, index);
+ALWAYS_INLINE words choose_masks(const pointwise_state *state, size_t index) {
+    const lane_column *record = state->columns.bytes;
+    words returns = given(record + POINT10_RETURNS, index, 1);
+    words last_intensity = gather(state->coder.memory, LANE_MEMBER(state, last_intensity) + 4 * return_groups(returns));
+    return (differ(returns, state->returns) & 32) | (differ(given(record + POINT10_INTENSITY, index, 2), last_intensity) & 16) | attribute_changes(state, index);
 }
 
-ALWAYS_INLINE void code_attributes(pointwise_state *const *states, int lanes, size_t index,
-                                   plane_step *planes) {
-    unsigned masks[LAZ_LANES];
-    int new_returns[LAZ_LANES], count = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        pointwise_state *state = states[lane];
-        unsigned mask = 0;
-        if (ENCODING) {
-            unsigned group = return_group(state->byte_column[RETURN_BYTE][index]);
-            mask = byte_changed(state, RETURN_BYTE, index) << 5 | attribute_changes(state, index) |
-                   (unsigned)(state->intensity_column[index] != state->last_intensity[group]) << 4;
-        }
-        masks[lane] = code_symbol(state->stream, &state->mask.head, 64, mask);
+// A value that is predicted by, and then replaces, the one at `last`.
+ALWAYS_INLINE void code_from_last(range_coder *coder, unsigned width, words models, words contexts, words last, const lane_column *column, size_t index, words wanted) {
+    words values = gather(coder->memory, last);
+    if (any(wanted)) {
+        values = code_integers(coder, width, models, contexts, values, given(column, index, width / 8), wanted).values;
+        scatter(coder->memory, last, values);
     }
-    FOR_EACH_LANE (lane, lanes) {
-        new_returns[count] = lane;
-        count += (int)(masks[lane] >> 5);
-    }
-    FOR_EACH_LANE (i, count)
-        code_family_byte(states[new_returns[i]], &states[new_returns[i]]->returns, RETURN_BYTE, index);
+    deliver(column, index, width / 8, values);
+}
 
-    integer_step steps[LAZ_LANES];
-    count = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        pointwise_state *state = states[lane];
-        unsigned group = return_group(state->bytes[RETURN_BYTE]);
-        planes[lane] = (plane_step){state->stream,
-                                    &state->plane,
-                                    state->position_column,
-                                    group,
-                                    (state->bytes[RETURN_BYTE] >> 3 & 7) == 1,
-                                    0};
-        steps[count] =
-            integer_step_for(state->stream, &state->intensity, MIN(group, 3), state->last_intensity[group],
-                             GIVEN(state->intensity_column[index]), lane);
-        count += (int)(masks[lane] >> 4 & 1);
-    }
-    FOR_EACH_LANE (i, count)
-        code_size_class(&steps[i], 16);
-    FOR_EACH_LANE (i, count) {
-        code_body(&steps[i], 16);
-        states[steps[i].lane]->last_intensity[planes[steps[i].lane].tracker] = (uint16_t)steps[i].value;
-    }
-    FOR_EACH_LANE (lane, lanes) {
-        pointwise_state *state = states[lane];
-        if (masks[lane] & 8)
-            code_family_byte(state, &state->classes, CLASS_BYTE, index);
-        if (masks[lane] & 7)
-            code_rare_attributes(state, masks[lane], index);
-        DELIVER(state->intensity_column[index], state->last_intensity[planes[lane].tracker]);
-        deliver_attributes(state, index);
+ALWAYS_INLINE void code_points(pointwise_state *state, size_t index) {
+    range_coder *coder = &state->coder;
+    const lane_column *record = state->columns.bytes;
+    words masks = code_bytes(coder, LANE_MEMBER(state, mask), GIVEN(choose_masks(state, index)), coder->live);
+    words returns = state->returns = code_changed_bytes(state, LANE_MEMBER(state, returns), state->returns, POINT10_RETURNS, index, masks, 32);
+    words groups = return_groups(returns), count = returns >> 3 & 7, number = returns & 7;
+    code_from_last(coder, 16, LANE_MEMBER(state, intensity), lesser(groups, all(3)), LANE_MEMBER(state, last_intensity) + 4 * groups,
+                   record + POINT10_INTENSITY, index, has_bit(masks, 16));
+    state->class_byte = code_changed_bytes(state, LANE_MEMBER(state, classes), state->class_byte, POINT10_CLASS, index, masks, 8);
+    if (any(has_bit(masks, 4)))
+        state->angle = code_byte_steps(coder, LANE_MEMBER(state, angle_steps) + (has_bit(returns, 64) & sizeof(byte_model)), state->angle,
+                                       given(record + POINT10_ANGLE, index, 1), has_bit(masks, 4));
+    finish_attributes(state, index, masks);
+
+    words z_contexts = code_plane(coder, LANE_MEMBER(state, plane), groups, equal(count, 1) & 1, record, index);
+    code_from_last(coder, 32, LANE_MEMBER(state, z), z_contexts, LANE_MEMBER(state, last_z) + 4 * greater(count - number, number - count),
+                   record + POINT10_Z, index, coder->live);
+}
+
+ALWAYS_INLINE void code_extra_bytes(pointwise_state *state, const laz_item *item, size_t index) {
+    range_coder *coder = &state->coder;
+    for (uint32_t byte = 0; byte < item->size; byte++) {
+        const lane_column *column = state->columns.bytes + item->offset + byte;
+        words *previous = &state->extra[byte], value = given_piece(column, index, 1);
+        if (LIKELY(item->version == 2))
+            *previous = code_byte_steps(coder, state->lanes + (uint32_t)(sizeof(pointwise_lane) + byte * sizeof(byte_model)), *previous, value, coder->live);
+        else
+            *previous = code_rare_integers(coder, 8, LANE_MEMBER(state, old_extra), all(byte), *previous, value, coder->live);
+        deliver_piece(column, index, 1, *previous);
     }
 }
 
-ALWAYS_INLINE void code_points(pointwise_state *const *states, int lanes, size_t index) {
-    plane_step planes[LAZ_LANES];
-    code_attributes(states, lanes, index, planes);
-    code_planes(planes, lanes, index);
-
-    integer_step steps[LAZ_LANES];
-    uint32_t *last_z[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes) {
-        pointwise_state *state = states[lane];
-        int returns = state->bytes[RETURN_BYTE];
-        last_z[lane] = &state->last_z[abs((returns >> 3 & 7) - (returns & 7))];
-        steps[lane] = integer_step_for(state->stream, &state->z, planes[lane].z_context, *last_z[lane],
-                                       GIVEN(state->position_column[2][index]), lane);
-        code_size_class(&steps[lane], 32);
+static void pointwise_code(laz_group *group, unsigned live, uint32_t from, uint32_t count) {
+    pointwise_state *state = group->state;
+    range_coder *coder = &state->coder;
+    const laz_item *items = group->layout->items;
+    const lane_column *record = state->columns.bytes;
+    columns_aim(&state->columns, group, live, from, 0, group->layout->record_bytes);
+    coder_load(coder, group, 0, live);
+    for (size_t index = 0; index < count; index++) {
+        if (LIKELY(items[LAZ_POINT].version == 2))
+            code_points(state, index);
+        else
+            code_points_v1(state, index);
+        if (items[LAZ_TIME].size && items[LAZ_TIME].version == 2)
+            code_times(coder, LANE_MEMBER(state, time), record + items[LAZ_TIME].offset, index, coder->live, false);
+        else if (items[LAZ_TIME].size)
+            code_times_v1(coder, LANE_MEMBER(state, time), record + items[LAZ_TIME].offset, index);
+        if (items[LAZ_COLOR].size && items[LAZ_COLOR].version == 2)
+            code_colors(coder, LANE_MEMBER(state, color_steps), LANE_MEMBER(state, color), record + items[LAZ_COLOR].offset, index);
+        else if (items[LAZ_COLOR].size)
+            code_colors_v1(state, record + items[LAZ_COLOR].offset, index);
+        if (items[LAZ_WAVE].size)
+            code_waves(coder, LANE_MEMBER(state, wave_steps), LANE_MEMBER(state, wave), record + items[LAZ_WAVE].offset, index);
+        code_extra_bytes(state, &items[LAZ_EXTRA], index);
+        coder_check(coder);
     }
-    FOR_EACH_LANE (lane, lanes) {
-        code_body(&steps[lane], 32);
-        *last_z[lane] = steps[lane].value;
-        DELIVER(states[lane]->position_column[2][index], steps[lane].value);
-    }
-}
-
-ALWAYS_INLINE void code_time_items(pointwise_state *const *states, int lanes, size_t index,
-                                   unsigned version) {
-    time_step times[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes)
-        times[lane] =
-            (time_step){states[lane]->stream, &states[lane]->time, GIVEN(states[lane]->time_column[index])};
-    if (LIKELY(version == 2)) {
-        code_times(times, lanes, false);
-    } else {
-        FOR_EACH_LANE (lane, lanes)
-            code_time_v1(times[lane].stream, times[lane].state, times[lane].time);
-    }
-    FOR_EACH_LANE (lane, lanes)
-        DELIVER(states[lane]->time_column[index], current_time(times[lane].state));
-}
-
-static __attribute__((noinline)) void code_color_items(pointwise_state *const *states, int lanes,
-                                                       size_t index, unsigned version) {
-    color_step colors[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes) {
-        pointwise_state *state = states[lane];
-        colors[lane] = (color_step){state->stream, &state->color_models, state->color, state->color_column};
-        if (UNLIKELY(version == 1))
-            code_color_v1(state, index);
-    }
-    if (LIKELY(version == 2))
-        code_colors(colors, lanes, index);
-}
-
-static __attribute__((noinline)) void code_extra_items(pointwise_state *const *states, int lanes,
-                                                       size_t index, const laz_item *item) {
-    if (UNLIKELY(item->version == 1)) {
-        FOR_EACH_LANE (lane, lanes)
-            code_extra_v1(states[lane], item->size, index);
-        return;
-    }
-    for (size_t byte = 0; byte < item->size; byte++) {
-        FOR_EACH_LANE (lane, lanes) {
-            pointwise_state *state = states[lane];
-            uint8_t *place = byte_at(&state->extra_columns[byte], index);
-            state->extra[byte] =
-                code_byte_step(state->stream, &state->extra_steps[byte], state->extra[byte], GIVEN(*place));
-            DELIVER(*place, state->extra[byte]);
-        }
-    }
-}
-
-ALWAYS_INLINE void code_records(pointwise_state *const *states, int lanes, const laz_item *items, size_t from,
-                                size_t to) {
-    for (size_t index = from; index < to; index++) {
-        if (LIKELY(items[LAZ_POINT].version == 2)) {
-            code_points(states, lanes, index);
-        } else {
-            FOR_EACH_LANE (lane, lanes)
-                code_point_v1(states[lane], index);
-        }
-        if (items[LAZ_TIME].size)
-            code_time_items(states, lanes, index, items[LAZ_TIME].version);
-        if (items[LAZ_COLOR].size)
-            code_color_items(states, lanes, index, items[LAZ_COLOR].version);
-        if (UNLIKELY(items[LAZ_WAVE].size)) {
-            FOR_EACH_LANE (lane, lanes)
-                code_wave(states[lane]->stream, &states[lane]->wave_models, states[lane]->wave,
-                          states[lane]->wave_columns, index);
-        }
-        if (items[LAZ_EXTRA].size)
-            code_extra_items(states, lanes, index, &items[LAZ_EXTRA]);
-        FOR_EACH_LANE (lane, lanes)
-            stream_check(states[lane]->stream);
-    }
-}
-
-static void pointwise_code(laz_chunk *const *chunks, int lanes, uint32_t from, uint32_t to) {
-    pointwise_state *states[LAZ_LANES];
-    FOR_EACH_LANE (lane, lanes)
-        states[lane] = chunks[lane]->state;
-    WITH_LANES(lanes, code_records(states, lanes, chunks[0]->layout->items, from, to));
+    coder_store(coder, group, 0);
 }

@@ -1,6 +1,7 @@
 // X and Y as steps from the previous point, for POINT10 version 2 and POINT14.
 #pragma once
 
+#include "formats/laz/codec/columns.h"
 #include "formats/laz/codec/integer_coder.h"
 
 typedef int32_t i32x4 __attribute__((vector_size(16)));
@@ -39,59 +40,39 @@ ALWAYS_INLINE void tracker_feed(tracker *track, int32_t step) {
 }
 
 typedef struct {
-    uint32_t previous[2];
-    tracker trackers[2][16];
-    integer_coder coders[2];
-} plane_state;
+    tracker trackers[16];
+    uint32_t previous;
+    integer_models models;
+} axis_state;
 
-static void plane_reset(plane_state *plane, uint32_t x, uint32_t y) {
-    plane->previous[0] = x;
-    plane->previous[1] = y;
-    memset(plane->trackers, 0, sizeof plane->trackers);
-    integer_coder_reset(&plane->coders[0], 32, 2);
-    integer_coder_reset(&plane->coders[1], 32, 22);
+static void plane_reset(axis_state axes[2], const uint8_t *record) {
+    for (size_t axis = 0; axis < 2; axis++) {
+        axes[axis].previous = load_u32(record + 4 * axis);
+        memset(axes[axis].trackers, 0, sizeof axes[axis].trackers);
+        integer_models_reset(&axes[axis].models, 32, axis == 0 ? 2 : 22);
+    }
 }
 
 enum { Z_CONTEXTS = 20 };
 
-typedef struct {
-    laz_stream *stream;
-    plane_state *plane;
-    uint32_t *const *columns; // x and y
-    unsigned tracker;
-    unsigned single;    // 1 if the pulse had one return
-    unsigned z_context; // the result
-} plane_step;
-
-ALWAYS_INLINE unsigned even_up_to(unsigned value, unsigned most) {
-    return value < most ? value & ~1U : most;
+// Returns the size classes.
+CODING_STEP words code_axis(range_coder *coder, words states, words tracker_numbers, words contexts, const lane_column *column, size_t index) {
+    uint8_t *memory = coder->memory;
+    words trackers = states + tracker_numbers * sizeof(tracker), previous = gather(memory, states + MEMBER(axis_state, previous));
+    coded_integers coded = code_integers(coder, 32, states + MEMBER(axis_state, models), contexts, gather(memory, trackers + MEMBER(tracker, middle)),
+                                         given(column, index, 4) - previous, coder->live);
+    SPLIT(places, trackers);
+    SPLIT(steps, coded.values);
+    FOR_EACH_LANE (lane)
+        tracker_feed((tracker *)(memory + places[lane]), (int32_t)steps[lane]);
+    scatter(memory, states + MEMBER(axis_state, previous), previous + coded.values);
+    deliver(column, index, 4, previous + coded.values);
+    return coded.size_classes;
 }
 
-ALWAYS_INLINE void code_axis(const plane_step *points, int lanes, size_t index, int axis, integer_step *steps,
-                             const integer_step *x_steps) {
-    FOR_EACH_LANE (lane, lanes) {
-        const plane_step *point = &points[lane];
-        plane_state *plane = point->plane;
-        unsigned context = point->single + (axis == 1 ? even_up_to(x_steps[lane].size_class, 20) : 0);
-        steps[lane] = integer_step_for(point->stream, &plane->coders[axis], context,
-                                       (uint32_t)plane->trackers[axis][point->tracker].middle,
-                                       GIVEN(point->columns[axis][index] - plane->previous[axis]), lane);
-        code_size_class(&steps[lane], 32);
-    }
-    FOR_EACH_LANE (lane, lanes) {
-        const plane_step *point = &points[lane];
-        code_body(&steps[lane], 32);
-        tracker_feed(&point->plane->trackers[axis][point->tracker], (int32_t)steps[lane].value);
-        point->plane->previous[axis] += steps[lane].value;
-        DELIVER(point->columns[axis][index], point->plane->previous[axis]);
-    }
-}
-
-ALWAYS_INLINE void code_planes(plane_step *points, int lanes, size_t index) {
-    integer_step x[LAZ_LANES], y[LAZ_LANES];
-    code_axis(points, lanes, index, 0, x, NULL);
-    code_axis(points, lanes, index, 1, y, x);
-    FOR_EACH_LANE (lane, lanes)
-        points[lane].z_context =
-            points[lane].single + even_up_to((x[lane].size_class + y[lane].size_class) / 2, 18);
+// `single` is 1 where the pulse had one return. Returns the contexts for Z.
+ALWAYS_INLINE words code_plane(range_coder *coder, words axes, words trackers, words single, const lane_column *record, size_t index) {
+    words x_size = code_axis(coder, axes, trackers, single, record, index);
+    words y_size = code_axis(coder, axes + sizeof(axis_state), trackers, single + lesser(x_size & ~1U, all(20)), record + 4, index);
+    return single + lesser((x_size + y_size) >> 1 & ~1U, all(18));
 }

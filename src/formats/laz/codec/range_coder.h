@@ -1,152 +1,196 @@
-// The range coder, without a branch that depends on the data.
+// The range coder, for all lanes at once. Models, and whatever else a lane remembers, lie in one stretch
+// of memory and are named by their offset in it, so that choosing among them is vector arithmetic.
 #pragma once
 
-#include "base/endian.h"
 #include "formats/laz/chunk.h"
 #include "formats/laz/codec/model.h"
 
-#define FOR_EACH_LANE(lane, lanes) for (int lane = 0; (lane) < (lanes); (lane)++)
+typedef struct {
+    words range, code, at, end;
+    words live;            // the lanes that code anything
+    words faulty, changed; // as in laz_stream
+    uint64_t low[LANES];
+    uint8_t *bytes;
+    uint8_t *memory; // it begins with the idle model
+} range_coder;
 
-static void stream_begin(laz_stream *stream) {
-    stream->range = UINT32_MAX;
-    if (ENCODING)
-        return;
-    stream->code = __builtin_bswap32(load_u32(stream->at));
-    stream->at += 4;
-    stream->faulty |= stream->code == UINT32_MAX || stream->at > stream->end;
+// The value that an encoder finds in a column. A decoder has none yet.
+#define GIVEN(value) (ENCODING ? (value) : all(0))
+
+#define MEMBER(type, member) ((uint32_t)offsetof(type, member))
+
+// Makes the memory, with `size` bytes for each lane, and gives the offsets of those.
+static bool coder_allocate(range_coder *coder, size_t size, arena *scratch, words *states) {
+    size_t stride = (size / 4096 + 1) * 4096 + 576; // so that the lanes fall into different cache sets
+    coder->memory = arena_take(scratch, sizeof(time_model) + LANES * stride);
+    if (!coder->memory)
+        return false;
+    idle_model_reset((time_model *)coder->memory);
+    FOR_EACH_LANE (lane)
+        (*states)[lane] = (uint32_t)(sizeof(time_model) + (size_t)lane * stride);
+    return true;
+}
+
+// Takes over one stream of each chunk whose bit is set in `live`. The other lanes idle at the start of the
+// bytes, which an encoder keeps free for them.
+static void coder_load(range_coder *coder, const laz_group *group, size_t stream, unsigned live) {
+    static const laz_stream IDLE = {.range = UINT32_MAX, .at = 4, .end = 4};
+    coder->bytes = group->bytes;
+    coder->faulty = coder->changed = all(0);
+    for (int lane = 0; lane < LANES; lane++) {
+        const laz_stream *state = live >> lane & 1 ? &group->chunks[lane].streams[stream] : &IDLE;
+        coder->live[lane] = live >> lane & 1 ? UINT32_MAX : 0;
+        coder->range[lane] = state->range;
+        coder->code[lane] = state->code;
+        coder->low[lane] = state->low;
+        coder->at[lane] = state->at;
+        coder->end[lane] = state->end;
+    }
+}
+
+static void coder_store(const range_coder *coder, laz_group *group, size_t stream) {
+    FOR_EACH_LANE_IN (lane, coder->live) {
+        laz_stream *state = &group->chunks[lane].streams[stream];
+        state->range = coder->range[lane];
+        state->code = coder->code[lane];
+        state->low = coder->low[lane];
+        state->at = coder->at[lane];
+        state->faulty |= coder->faulty[lane] != 0;
+        state->changed |= coder->changed[lane] != 0;
+    }
 }
 
 // Called once for each point. It keeps a decoder that ran out inside the margin after its input.
-ALWAYS_INLINE void stream_check(laz_stream *stream) {
-    if (!ENCODING && UNLIKELY(stream->at > stream->end)) {
-        stream->at = stream->end;
-        stream->faulty = true;
-    }
+ALWAYS_INLINE void coder_check(range_coder *coder) {
+    if (ENCODING)
+        return;
+    words inside = lesser(coder->at, coder->end);
+    coder->faulty |= differ(inside, coder->at);
+    coder->at = inside;
 }
 
-static __attribute__((noinline)) void carry_into(uint8_t *last) {
-    while (++*last == 0)
-        last--;
+ALWAYS_INLINE void note_changes(range_coder *coder, words changes) {
+    if (ENCODING)
+        coder->changed |= changes;
 }
 
-ALWAYS_INLINE void narrow(laz_stream *stream, uint32_t start, uint32_t width) {
-    unsigned shift = (unsigned)__builtin_clz(width) & 24;
-    uint8_t *at = stream->at;
-    if (ENCODING) {
-        // The last four bytes written ride along in `low`, so that one addition carries into them.
-        uint64_t low;
-        if (UNLIKELY(__builtin_add_overflow(stream->low, start, &low)))
-            carry_into(at - 5);
-        stream->low = low << shift;
-        stream->range = width << shift;
-        stream->at = at + shift / 8;
-        store_u64(at - 4, __builtin_bswap64(low));
-    } else {
-        uint64_t window = (uint64_t)(stream->code - start) << 32 | __builtin_bswap32(load_u32(at));
-        stream->code = (uint32_t)(window << shift >> 32);
-        stream->range = width << shift;
-        stream->at = at + shift / 8;
-    }
+// The next four bytes of input. Asked for early, they are there when narrowing needs them.
+ALWAYS_INLINE words look_ahead(const range_coder *coder) {
+    return ENCODING ? all(0) : swap_bytes(gather(coder->bytes, coder->at));
 }
 
-static void stream_end(laz_stream *stream) {
-    bool wide = stream->range > 1U << 25;
-    uint32_t start = wide ? 1U << 24 : 1U << 23;
-    size_t zeros = wide ? 3 : 2;
-    if (ENCODING) {
-        narrow(stream, start, wide ? 1U << 23 : 1U << 15);
-        memset(stream->at, 0, zeros);
-        stream->at += zeros;
+// A symbol leaves at least nine bits of range; raw bits may leave only five.
+ALWAYS_INLINE void narrow(range_coder *coder, words start, words width, words ahead, bool raw) {
+    words shift = (equal(width >> 24, 0) & 8) + (equal(width >> 16, 0) & 8) + (raw ? equal(width >> 8, 0) & 8 : all(0));
+    if (LANES == 1)
+        shift = all((uint32_t)__builtin_clz(width[0]) & 24);
+    words at = coder->at;
+    coder->range = width << shift;
+    coder->at = at + (shift >> 3);
+    if (!ENCODING) {
+        coder->code = (coder->code - start) << shift | ahead >> 1 >> (31 - shift);
         return;
     }
-    // The last four bytes are low + start with the end cut off, so the code lies just below `start`. LAZ
-    // has no checksum; this and the length are what gives damage away.
-    stream_check(stream);
-    stream->faulty |= stream->code > start || start - stream->code >= 1U << 8 * zeros;
+    SPLIT(places, at);
+    SPLIT(starts, start);
+    SPLIT(shifts, shift);
+    uint8_t *bytes = coder->bytes;
+    FOR_EACH_LANE (lane)
+        laz_emit(bytes + places[lane], &coder->low[lane], starts[lane], shifts[lane]);
 }
 
-// `most_symbols` is a constant that the model's number of symbols does not exceed.
-ALWAYS_INLINE unsigned code_scaled(laz_stream *stream, model *head, unsigned most_symbols,
-                                   unsigned scale_bits, size_t symbol) {
-    uint32_t range = stream->range, unit = range >> scale_bits;
-    if (!ENCODING) {
-        uint32_t value = stream->code / unit;
-        symbol = model_find(head, most_symbols, value < MODEL_TOP ? (int)value : MODEL_TOP);
+// `most_symbols` is a constant that no model's number of symbols exceeds. Lanes that are not `wanted` code
+// nothing, and give symbol 0.
+ALWAYS_INLINE words code_scaled(range_coder *coder, unsigned most_symbols, words models, words scale_bits, words symbols, words wanted) {
+    wanted &= coder->live;
+    words range = coder->range, unit = range >> scale_bits;
+    SPLIT(limits, ENCODING ? (symbols & wanted) * 2 : (divide(coder->code, unit) + 1) ^ END_BIAS);
+    SPLIT(offsets, models & wanted);
+    words ahead = look_ahead(coder);
+    model *heads[LANES];
+    size_t places[LANES]; // of the symbols' ends, in bytes
+    uint32_t pairs[LANES], doubled[LANES];
+    FOR_EACH_LANE (lane) {
+        heads[lane] = (model *)(coder->memory + offsets[lane]);
+        places[lane] = ENCODING ? limits[lane] : model_find_group(heads[lane], most_symbols, &limits[lane]);
     }
-    const int16_t *top = model_tops(head) + symbol;
-    uint32_t start = unit * (uint32_t)(top[-1] + 1), end = unit * (uint32_t)(top[0] + 1);
-    // The last symbol takes the remainder. For it, a sum with the top bit set selects the whole range.
-    uint32_t is_last = (uint32_t)((int32_t)(int16_t)(top[0] + 1) >> 31);
-    narrow(stream, start, end + (is_last & (range - end)) - start);
-    model_counts(head, model_room(most_symbols))[symbol]++;
-    if (UNLIKELY(--head->countdown == 0))
-        model_adapt(head);
-    return (unsigned)symbol;
-}
-
-ALWAYS_INLINE unsigned code_symbol(laz_stream *stream, model *head, unsigned symbols, unsigned symbol) {
-    return code_scaled(stream, head, symbols, SYMBOL_SCALE_BITS, symbol);
-}
-
-// Up to 19 bits.
-ALWAYS_INLINE uint32_t code_few_bits(laz_stream *stream, unsigned bits, uint32_t value) {
-    uint32_t width = stream->range >> bits;
-    if (!ENCODING) {
-        value = stream->code / width;
-        if (UNLIKELY(value >> bits))
-            stream->faulty = true;
+    FOR_EACH_LANE (lane) {
+        if (!ENCODING)
+            places[lane] = model_find(heads[lane], most_symbols, &limits[lane], places[lane]);
+        doubled[lane] = (uint32_t)places[lane];
+        pairs[lane] = load_u32((uint8_t *)model_ends(heads[lane]) + places[lane] - 2);
+        ++*(uint16_t *)((uint8_t *)model_counts(heads[lane], model_room(most_symbols)) + places[lane]);
     }
-    narrow(stream, value * width, width);
-    return value;
+    words ends = join(pairs) ^ (END_BIAS * 0x10001U), start = unit * (ends & 0xFFFF);
+    // The last symbol takes the remainder, and only its end has the top bit.
+    narrow(coder, start, pick((words)((signed_words)ends < 0), range, unit * (ends >> 16)) - start, ahead, false);
+    split_words found = {ENCODING ? symbols & wanted : join(doubled) >> 1};
+    FOR_EACH_LANE (lane) {
+        model *head = (model *)(coder->memory + offsets[lane]);
+        if (UNLIKELY(--head->countdown == 0))
+            model_adapt(head);
+    }
+    return found.together;
 }
 
-// From 20 to 32 bits.
-static __attribute__((noinline)) uint32_t code_many_bits(laz_stream *stream, unsigned bits, uint32_t value) {
-    uint32_t low = code_few_bits(stream, 16, value & 0xFFFF);
-    return code_few_bits(stream, bits - 16, value >> 16) << 16 | low;
+// With several lanes these are long, and calls keep the loop over a point within the instruction cache.
+#if WIDE
+#define CODING_STEP NEVER_INLINE
+#else
+#define CODING_STEP ALWAYS_INLINE
+#endif
+
+CODING_STEP words code_small_symbols(range_coder *coder, words models, words symbols, words wanted) {
+    return code_scaled(coder, GROUP + 1, models, all(SYMBOL_SCALE_BITS), symbols, wanted);
 }
 
-static uint64_t code_64_bits(laz_stream *stream, uint64_t value) {
-    uint64_t low = code_many_bits(stream, 32, (uint32_t)value);
-    return (uint64_t)code_many_bits(stream, 32, (uint32_t)(value >> 32)) << 32 | low;
+CODING_STEP words code_bytes(range_coder *coder, words models, words symbols, words wanted) {
+    return code_scaled(coder, BYTE_ROOM, models, all(SYMBOL_SCALE_BITS), symbols, wanted);
 }
 
-// For fields that seldom change, where a call keeps the loops around it small.
-static __attribute__((noinline)) unsigned code_rare_byte(laz_stream *stream, model *head, unsigned byte) {
-    return code_symbol(stream, head, 256, byte);
+// Bytes as their differences from predictions. Lanes that are not wanted give the prediction.
+ALWAYS_INLINE words code_byte_steps(range_coder *coder, words models, words predictions, words bytes, words wanted) {
+    return (predictions + code_bytes(coder, models, (bytes - predictions) & 255, wanted)) & 255;
 }
 
-// A byte as its difference from the previous one.
-ALWAYS_INLINE uint8_t code_byte_step(laz_stream *stream, byte_model *steps, uint8_t previous, uint8_t byte) {
-    return (uint8_t)(previous + code_symbol(stream, &steps->head, 256, (uint8_t)(byte - previous)));
+// From none to 19 bits in each lane.
+ALWAYS_INLINE words code_few_bits(range_coder *coder, words bits, words values) {
+    words width = coder->range >> bits, none = equal(bits, 0);
+    if (!ENCODING) {
+        values = divide(coder->code, pick(none, all(1 << 30), width)) & ~none;
+        coder->faulty |= differ(values >> bits, all(0));
+    }
+    narrow(coder, values * width, width, look_ahead(coder), true);
+    return values;
 }
 
-// The value that an encoder finds in a column. A decoder has none yet.
-#define GIVEN(value) (ENCODING ? (value) : 0)
-
-// Where a decoder leaves a value.
-#define DELIVER(place, value)                                                                                \
-    do {                                                                                                     \
-        if (!ENCODING)                                                                                       \
-            (place) = (value);                                                                               \
-    } while (0)
-
-// The array of a standard field that starts at that byte of the record.
-ALWAYS_INLINE void *field_array(const byte_column *columns, size_t offset) {
-    return columns[offset].first;
+// Up to 32 bits. Twenty or more are coded in two pieces.
+NEVER_INLINE words code_bits(range_coder *coder, words bits, words values) {
+    bits &= coder->live;
+    words first_bits = pick(above(bits, 19), all(16), bits), second_bits = bits - first_bits;
+    words first = code_few_bits(coder, first_bits, values & ((all(1) << first_bits) - 1));
+    return code_few_bits(coder, second_bits, values >> 16 & ((all(1) << second_bits) - 1)) << 16 | first;
 }
 
-ALWAYS_INLINE uint8_t *byte_at(const byte_column *column, size_t index) {
-    return column->first + index * column->stride;
-}
+// Models that the previous value of a byte selects. Few are ever used, so each is made when first needed.
+#define DEFINE_FAMILY(name, size)                                                                            \
+    typedef struct {                                                                                         \
+        uint32_t ready[256];                                                                                 \
+        byte_model models[size];                                                                             \
+    } name
+DEFINE_FAMILY(small_family, 64);
+DEFINE_FAMILY(large_family, 256);
 
-// Builds `call` a second time with `lanes` as a constant, for the usual case that all are in use.
-#define WITH_LANES(lanes, call)                                                                              \
-    do {                                                                                                     \
-        if ((lanes) == LAZ_LANES) {                                                                          \
-            enum { lanes = LAZ_LANES };                                                                      \
-            call;                                                                                            \
-        } else {                                                                                             \
-            call;                                                                                            \
-        }                                                                                                    \
-    } while (0)
+#define FAMILY_RESET(family) memset((family).ready, 0, sizeof(family).ready)
+
+ALWAYS_INLINE words family_members(range_coder *coder, words families, words members, unsigned symbols) {
+    words flags = families + 4 * members, models = families + MEMBER(small_family, models) + members * sizeof(byte_model);
+    words missing = equal(gather(coder->memory, flags), 0);
+    if (UNLIKELY(any(missing))) {
+        FOR_EACH_LANE_IN (lane, missing) {
+            store_u32(coder->memory + flags[lane], 1);
+            model_reset((model *)(coder->memory + models[lane]), symbols, symbols);
+        }
+    }
+    return models;
+}

@@ -7,64 +7,62 @@ enum { WAVE_BYTES = 29, WAVE_POSITION = 1, WAVE_SIZE = 9, WAVE_LOCATION = 13, WA
 enum { POSITION_SAME, POSITION_NEXT, POSITION_JUMP, POSITION_RAW };
 
 typedef struct {
-    unsigned last_kind;
-    uint32_t last_jump;
+    uint32_t last_kind, last_jump;
     byte_model descriptor;
-    small_model kind[4];
-    integer_coder jump, size, location, direction;
+    small_model kinds[4];
+    integer_models jump, size, location, direction;
 } wave_state;
 
 static void wave_reset(wave_state *state) {
     state->last_kind = state->last_jump = 0;
     model_reset(&state->descriptor.head, 256, 256);
     for (int kind = 0; kind < 4; kind++)
-        model_reset(&state->kind[kind].head, 4, 4);
-    integer_coder_reset(&state->jump, 32, 1);
-    integer_coder_reset(&state->size, 32, 1);
-    integer_coder_reset(&state->location, 32, 1);
-    integer_coder_reset(&state->direction, 32, 3);
+        model_reset(&state->kinds[kind].head, 4, 4);
+    integer_models_reset(&state->jump, 32, 1);
+    integer_models_reset(&state->size, 32, 1);
+    integer_models_reset(&state->location, 32, 1);
+    integer_models_reset(&state->direction, 32, 3);
 }
 
-static uint64_t code_wave_position(laz_stream *stream, wave_state *state, const uint8_t *previous,
-                                   uint64_t position) {
-    uint64_t before = load_u64(previous + WAVE_POSITION), size = load_u32(previous + WAVE_SIZE);
-    uint64_t jump = position - before;
-    unsigned kind = !fits_32_bits(jump) ? POSITION_RAW
-                    : jump == 0         ? POSITION_SAME
-                    : jump == size      ? POSITION_NEXT
-                                        : POSITION_JUMP;
-    state->last_kind = code_symbol(stream, &state->kind[state->last_kind].head, 4, kind);
-    switch (state->last_kind) {
-    case POSITION_SAME:
-        return before;
-    case POSITION_NEXT:
-        return before + size;
-    case POSITION_JUMP:
-        state->last_jump = code_integer(stream, &state->jump, 32, 0, state->last_jump, (uint32_t)jump);
-        return before + (uint64_t)(int64_t)(int32_t)state->last_jump;
-    default:
-        return code_64_bits(stream, position);
+static void code_wave_position(range_coder *coder, words states, words previous, const lane_column *column, size_t index) {
+    uint8_t *memory = coder->memory;
+    long_words before = gather_long(memory, previous + WAVE_POSITION), now = given_long(column, index);
+    words size = gather(memory, previous + WAVE_SIZE), jump = now.low - before.low;
+    words kind = pick(equal(jump, 0), all(POSITION_SAME), pick(~differ(jump, size) & ~sign_of(jump), all(POSITION_NEXT), all(POSITION_JUMP)));
+    kind = pick(difference_fits(now, before), kind, all(POSITION_RAW));
+    words kind_models = states + MEMBER(wave_state, kinds) + gather(memory, states + MEMBER(wave_state, last_kind)) * sizeof(small_model);
+    kind = code_small_symbols(coder, kind_models, kind, coder->live);
+    note_changes(coder, kind);
+    scatter(memory, states + MEMBER(wave_state, last_kind), kind);
+
+    words jumps = equal(kind, POSITION_JUMP), raw = equal(kind, POSITION_RAW), last_jump = states + MEMBER(wave_state, last_jump);
+    jump = code_rare_integers(coder, 32, states + MEMBER(wave_state, jump), all(0), gather(memory, last_jump), jump, jumps);
+    scatter(memory, last_jump, jump);
+    if (any(raw))
+        now = code_long_bits(coder, now, raw);
+    words low = before.low + (jump & jumps) + (size & equal(kind, POSITION_NEXT));
+    words high = before.high + sign_of(jump & jumps) - (words)(low < before.low);
+    const words halves[2] = {pick(raw, now.low, low), pick(raw, now.high, high)};
+    for (uint32_t half = 0; half < 2; half++) {
+        scatter(memory, previous + WAVE_POSITION + 4 * half, halves[half]);
+        deliver_at(column, 8 * index + 4 * (size_t)half, 4, halves[half]);
     }
 }
 
-static void code_wave(laz_stream *stream, wave_state *state, uint8_t *previous, const byte_column *columns,
-                      size_t index) {
-    uint8_t packet[WAVE_BYTES];
-    for (int byte = 0; byte < WAVE_BYTES; byte++)
-        packet[byte] = GIVEN(*byte_at(&columns[byte], index));
-    packet[0] = (uint8_t)code_rare_byte(stream, &state->descriptor.head, packet[0]);
-    store_u64(packet + WAVE_POSITION,
-              code_wave_position(stream, state, previous, load_u64(packet + WAVE_POSITION)));
-    for (size_t at = WAVE_SIZE; at < WAVE_BYTES; at += 4) {
-        integer_coder *coder = at == WAVE_SIZE       ? &state->size
-                               : at == WAVE_LOCATION ? &state->location
-                                                     : &state->direction;
-        size_t context = at < WAVE_DIRECTION ? 0 : (at - WAVE_DIRECTION) / 4;
-        store_u32(packet + at,
-                  code_integer(stream, coder, 32, context, load_u32(previous + at), load_u32(packet + at)));
+NEVER_INLINE void code_waves(range_coder *coder, words states, words previous, const lane_column *columns, size_t index) {
+    uint8_t *memory = coder->memory;
+    words first_word = gather(memory, previous);
+    words descriptor = code_bytes(coder, states + MEMBER(wave_state, descriptor), given(columns, index, 1), coder->live);
+    note_changes(coder, descriptor ^ (first_word & 255));
+    scatter(memory, previous, (first_word & ~255U) | descriptor);
+    deliver(columns, index, 1, descriptor);
+    code_wave_position(coder, states, previous, columns + WAVE_POSITION, index);
+    for (uint32_t at = WAVE_SIZE; at < WAVE_BYTES; at += 4) {
+        uint32_t models = at == WAVE_SIZE ? MEMBER(wave_state, size) : at == WAVE_LOCATION ? MEMBER(wave_state, location) : MEMBER(wave_state, direction);
+        words before = gather(memory, previous + at);
+        words now = code_rare_integers(coder, 32, states + models, all(at < WAVE_DIRECTION ? 0 : (at - WAVE_DIRECTION) / 4), before, given(columns + at, index, 4), coder->live);
+        note_changes(coder, now ^ before);
+        scatter(memory, previous + at, now);
+        deliver(columns + at, index, 4, now);
     }
-    stream->changed |= memcmp(packet, previous, WAVE_BYTES) != 0;
-    memcpy(previous, packet, WAVE_BYTES);
-    for (int byte = 0; byte < WAVE_BYTES; byte++)
-        DELIVER(*byte_at(&columns[byte], index), packet[byte]);
 }

@@ -1,4 +1,0 @@
-#define ENCODING 1
-#include "formats/laz/codec/codec.h"
-
-const laz_codec SIMD_NAME(laz_encoder) = {begin_chunk, code_chunks, stream_end, code_table};
