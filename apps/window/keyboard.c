@@ -22,6 +22,7 @@ typedef struct {
     steering *camera;
     flight *flying;
     guint held[MOVE_COUNT]; // the hardware code, which Shift does not alter; 0 when up
+    guint flight_key;       // the code of the key that began or ended the flight, until it is let go
     guint tick;
     gint64 walked_until;
 } keyboard;
@@ -107,11 +108,14 @@ static gboolean on_key_pressed(GtkEventController *controller, guint key, guint 
         return type(self, key);
     if (!gtk_widget_get_mapped(shown) || modifiers & (GDK_CONTROL_MASK | GDK_MOD1_MASK | GDK_SUPER_MASK))
         return GDK_EVENT_PROPAGATE;
+    if (code == self->flight_key)
+        return GDK_EVENT_STOP;
     bool flying = flight_is_on(self->flying),
          view_has_focus = gtk_widget_is_focus(shown) || !gtk_window_get_focus(self->toplevel);
     // Shift+Tab leaves the view for the other controls, but in flight Shift is the key for speed.
     if (flying ? key == GDK_KEY_Tab || key == GDK_KEY_ISO_Left_Tab || key == GDK_KEY_Escape
                : key == GDK_KEY_Tab && view_has_focus && self->camera->model->summary.has_points) {
+        self->flight_key = code;
         flight_set(self->flying, !flying);
         return GDK_EVENT_STOP;
     }
@@ -121,6 +125,8 @@ static gboolean on_key_pressed(GtkEventController *controller, guint key, guint 
 static void on_key_released(GtkEventController *controller, guint key, guint code, GdkModifierType modifiers,
                             keyboard *self) {
     (void)controller, (void)key, (void)modifiers;
+    if (code == self->flight_key)
+        self->flight_key = 0;
     walk_until(self, g_get_monotonic_time());
     for (int i = 0; i < MOVE_COUNT; i++) {
         if (self->held[i] == code)
@@ -130,6 +136,7 @@ static void on_key_released(GtkEventController *controller, guint key, guint cod
 
 // When another window or a menu takes the keyboard, the releases go there.
 static void release_all(keyboard *self) {
+    self->flight_key = 0;
     for (int i = 0; i < MOVE_COUNT; i++)
         self->held[i] = 0;
 }

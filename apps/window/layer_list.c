@@ -2,7 +2,7 @@
 
 #include "window/widgets.h"
 
-enum { MOST_HEIGHT = 190, INDENT = 24 };
+enum { MOST_HEIGHT = 240, INDENT = 24, MOST_NAME_CHARACTERS = 30 };
 
 typedef struct {
     viewer *model;
@@ -38,10 +38,11 @@ static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
     *row = (layer_row){.model = self->model, .id = layer->id, .box = box};
     g_object_set_data(G_OBJECT(box), "row", row);
 
-    row->check = check_box_new(layer->name, G_CALLBACK(on_toggled), row);
-    // Tiles differ at the end of their names as often as at the start.
-    g_object_set(gtk_bin_get_child(GTK_BIN(row->check)), "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-    gtk_widget_set_tooltip_text(row->check, layer->name);
+    row->check = check_box_new(NULL, G_CALLBACK(on_toggled), row);
+    // Tiles may differ anywhere in their long names, so no part can be left out.
+    GtkWidget *name = wrapped_label_new(layer->name, NULL);
+    gtk_label_set_max_width_chars(GTK_LABEL(name), MOST_NAME_CHARACTERS);
+    gtk_container_add(GTK_CONTAINER(row->check), name);
     g_autofree char *remove_name = g_strconcat("Remove ", layer->name, NULL);
     GtkWidget *remove = icon_button_new("window-close-symbolic", remove_name);
     g_signal_connect_swapped(remove, "clicked", G_CALLBACK(on_remove), row);
@@ -68,7 +69,7 @@ static void update_row(layer_row *row, const stp_layer_info *layer) {
         label_printf(row->count, "%s %s", all, layer->points == 1 ? "point" : "points");
     check_quietly(row->check, layer->visible, row);
     label_show_if_any(row->crs, layer->crs);
-    gtk_widget_set_tooltip_text(row->crs, layer->crs);
+    tooltip_update(row->crs, layer->crs);
     label_show_if_any(row->note, layer->note);
     label_show_if_any(row->problem, layer->problem.code != STP_OK ? layer->problem.message : "");
 }

@@ -29,11 +29,14 @@ GtkWidget *notice_bar_new(viewer *model) {
     // It can be copied into a mail to whoever delivered the file.
     gtk_label_set_selectable(GTK_LABEL(self->label), TRUE);
     GtkWidget *scrolled = bounded_new(self->label, MOST_HEIGHT);
-    box_add(gtk_info_bar_get_content_area(GTK_INFO_BAR(bar)), scrolled, true);
-    gtk_widget_show_all(scrolled);
-    gtk_info_bar_set_show_close_button(GTK_INFO_BAR(bar), TRUE);
+    gtk_widget_set_valign(scrolled, GTK_ALIGN_CENTER);
+    GtkWidget *content = gtk_info_bar_get_content_area(GTK_INFO_BAR(bar));
+    GtkWidget *close = icon_button_new("window-close-symbolic", "Close the messages");
+    box_add(content, scrolled, true);
+    box_add(content, close, false);
+    gtk_widget_show_all(content);
     gtk_widget_set_no_show_all(bar, TRUE);
-    g_signal_connect_swapped(bar, "response", G_CALLBACK(viewer_clear_notices), model);
+    g_signal_connect_swapped(close, "clicked", G_CALLBACK(viewer_clear_notices), model);
     viewer_listen(model, CHANGED_NOTICES, update, self);
     return bar;
 }

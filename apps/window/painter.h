@@ -6,6 +6,7 @@
 typedef struct {
     stp_frame frame;
     int width, height;
+    int64_t time;      // at which it was asked for, in microseconds
     unsigned movement; // numbers the stretch of camera movement that it belongs to; 0 for a still camera
 } frame_request;
 

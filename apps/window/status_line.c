@@ -70,9 +70,7 @@ static void update_figures(void *user) {
         label_printf(self->rate, "%.0f fps", 1000 / frame_ms);
     g_autofree char *explanation =
         g_strconcat("Frames per second during the last movement, drawn by: ", shown->renderer, NULL);
-    g_autofree char *before = gtk_widget_get_tooltip_text(self->rate);
-    if (g_strcmp0(before, explanation) != 0)
-        gtk_widget_set_tooltip_text(self->rate, explanation);
+    tooltip_update(self->rate, explanation);
     double zoom = steering_magnification(self->camera);
     label_printf(self->zoom, "Zoom %.*f×", zoom < 10 ? 2 : zoom < 100 ? 1 : 0, zoom);
     gtk_widget_set_visible(self->figures, model->layers->len > 0);

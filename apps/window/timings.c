@@ -3,6 +3,14 @@
 #include <stdio.h>
 
 static const double WEIGHT_OF_NEWEST = 0.15;
+enum { STEADY_INPUT_US = 25000 };
+
+// A plain mean at first, so that the first interval does not linger.
+static void count_steady_interval(timings *self, double milliseconds) {
+    self->steady_intervals++;
+    double weight = MAX(WEIGHT_OF_NEWEST, 1.0 / self->steady_intervals);
+    self->recent_frame_ms += (milliseconds - self->recent_frame_ms) * weight;
+}
 
 void timings_count_frame(timings *self, const drawn_frame *shown, bool loading) {
     gint64 now = g_get_monotonic_time();
@@ -11,12 +19,11 @@ void timings_count_frame(timings *self, const drawn_frame *shown, bool loading) 
     if (!self->complete && self->first_picture && shown->result.complete && !loading)
         self->complete = now;
     if (shown->request.movement && shown->request.movement == self->last_movement) {
-        double interval_ms = (double)(now - self->last_frame) / 1000;
         self->moving_time += now - self->last_frame;
         self->moving_intervals++;
-        // A plain mean at first, so that the first interval does not linger.
-        self->recent_frame_ms +=
-            (interval_ms - self->recent_frame_ms) * MAX(WEIGHT_OF_NEWEST, 1.0 / self->moving_intervals);
+        // The pause between two notches of the wheel says nothing about how fast frames come.
+        if (shown->request.time - self->last_frame < STEADY_INPUT_US)
+            count_steady_interval(self, (double)(now - self->last_frame) / 1000);
     }
     self->last_frame = now;
     self->last_movement = shown->request.movement;

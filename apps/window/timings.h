@@ -12,7 +12,8 @@ typedef struct {
     unsigned last_movement;
     gint64 moving_time; // the sum of the intervals between frames of one movement
     unsigned moving_intervals;
-    double recent_frame_ms; // 0 until the camera has moved
+    double recent_frame_ms; // 0 until the camera has moved steadily
+    unsigned steady_intervals;
 } timings;
 
 void timings_count_frame(timings *self, const drawn_frame *shown, bool loading);

@@ -22,6 +22,8 @@ static GtkWidget *more_ways_to_open(viewer *model) {
     gtk_menu_button_set_popover(GTK_MENU_BUTTON(button), popover);
     gtk_widget_set_focus_on_click(button, FALSE);
     gtk_widget_set_tooltip_text(button, "Recent files and folders");
+    // The tooltip would cover the first item.
+    g_object_bind_property(button, "active", button, "has-tooltip", G_BINDING_INVERT_BOOLEAN);
     set_accessible_name(button, "Recent files");
     return button;
 }

@@ -20,6 +20,7 @@ frame_request view_frame(const view *self, stp_detail detail) {
                   .scale = scale},
         .width = MIN(self->width * scale, STP_PICTURE_MAX_SIDE),
         .height = MIN(self->height * scale, STP_PICTURE_MAX_SIDE),
+        .time = g_get_monotonic_time(),
         .movement = self->moving ? self->movement : 0,
     };
 }
@@ -29,7 +30,7 @@ const drawn_frame *view_shown(const view *self) {
 }
 
 static void request_frame(view *self, stp_detail detail) {
-    if (self->width == 0 || self->model->layers->len == 0)
+    if (self->width == 0)
         return;
     frame_request request = view_frame(self, detail);
     render_thread_draw(self->renderer, &request);

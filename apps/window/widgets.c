@@ -2,22 +2,24 @@
 
 #include <string.h>
 
-static void *attach(GtkWidget *widget, void *data, GDestroyNotify destroy) {
-    g_autofree char *key = g_strdup_printf("owned-%p", data);
-    g_object_set_data_full(G_OBJECT(widget), key, data, destroy);
+static void *attach(GtkWidget *widget, const char *kind, void *data, GDestroyNotify destroy) {
+    if (!g_object_get_data(G_OBJECT(widget), kind))
+        g_object_set_data_full(G_OBJECT(widget), kind, g_ptr_array_new_with_free_func(destroy),
+                               (GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_add(g_object_get_data(G_OBJECT(widget), kind), data);
     return data;
 }
 
 void *widget_state(GtkWidget *widget, size_t size) {
-    return attach(widget, g_malloc0(size), g_free);
+    return attach(widget, "own-memory", g_malloc0(size), g_free);
 }
 
 void *widget_keep(GtkWidget *widget, void *object) {
-    return attach(widget, object, g_object_unref);
+    return attach(widget, "own-objects", object, g_object_unref);
 }
 
 alarm_clock *widget_alarm(GtkWidget *widget, void (*ring)(void *user), void *user) {
-    return attach(widget, alarm_create(ring, user), (GDestroyNotify)alarm_destroy);
+    return attach(widget, "own-alarms", alarm_create(ring, user), (GDestroyNotify)alarm_destroy);
 }
 
 void add_style_classes(GtkWidget *widget, const char *classes) {
@@ -76,6 +78,10 @@ GtkWidget *wrapped_label_new(const char *text, const char *classes) {
     gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_NONE);
     gtk_label_set_line_wrap(GTK_LABEL(label), TRUE);
     gtk_label_set_line_wrap_mode(GTK_LABEL(label), PANGO_WRAP_WORD_CHAR);
+    // A hyphen at the break would read as part of a file's name.
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     return label;
 }
 
@@ -90,6 +96,12 @@ void label_printf(GtkWidget *label, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     label_update(label, text);
+}
+
+void tooltip_update(GtkWidget *widget, const char *text) {
+    g_autofree char *before = gtk_widget_get_tooltip_text(widget);
+    if (strcmp(before ? before : "", text) != 0)
+        gtk_widget_set_tooltip_text(widget, text);
 }
 
 void label_show_if_any(GtkWidget *label, const char *text) {

@@ -29,6 +29,9 @@ GtkWidget *wrapped_label_new(const char *text, const char *classes);
 void label_update(GtkWidget *label, const char *text);
 void label_printf(GtkWidget *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Likewise, since setting a tooltip asks the display where the pointer is.
+void tooltip_update(GtkWidget *widget, const char *text);
+
 // Shows a label that has a text, and hides one that has none.
 void label_show_if_any(GtkWidget *label, const char *text);
 

@@ -13,9 +13,11 @@
 #include "window/widgets.h"
 
 static const double SHARE_OF_SCREEN = 0.88;
+enum { TOOL_BAR_WIDTH = 1000 };
 
 static const char STYLE_SHEET[] =
     ".tool-bar { padding: 5px 6px; }"
+    ".tool-bar button.text-button { padding-left: 11px; padding-right: 11px; }"
     ".side-panel { padding: 10px 12px; }"
     ".side-panel .linked button, .side-panel entry { min-height: 24px; padding: 2px 6px; }"
     ".side-panel scale { padding-top: 8px; padding-bottom: 8px; }"
@@ -29,7 +31,7 @@ static const char STYLE_SHEET[] =
     ".caption { font-size: 88%; }"
     ".title-large { font-size: 200%; font-weight: bold; }"
     ".key { padding: 1px 6px; border-radius: 4px; background: alpha(currentColor, 0.1); }"
-    ".problem { color: @warning_color; }";
+    ".problem { color: mix(@warning_color, @theme_fg_color, 0.35); }";
 
 static void install_style_sheet(void) {
     g_autoptr(GtkCssProvider) provider = gtk_css_provider_new();
@@ -118,7 +120,8 @@ static void size_for_screen(window *self) {
     GdkRectangle area = {0, 0, 1280, 800};
     if (monitor)
         gdk_monitor_get_workarea(monitor, &area);
-    gtk_window_set_default_size(self->toplevel, (int)(MIN(area.width, 2 * area.height) * SHARE_OF_SCREEN),
+    int width = (int)(MIN(area.width, 2 * area.height) * SHARE_OF_SCREEN);
+    gtk_window_set_default_size(self->toplevel, MAX(width, MIN(area.width, TOOL_BAR_WIDTH)),
                                 (int)(area.height * SHARE_OF_SCREEN));
 }
 
