@@ -1,0 +1,110 @@
+"""What the window's tests share."""
+import re
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+import scans
+from desktop import wait_for, xdotool
+from driver import Window
+
+WIDTH, HEIGHT = 720, 600
+PLAIN = ("--size", f"{WIDTH}x{HEIGHT}", "--backend", "cpu", "--bare", "--no-edl")
+POINTS = r"([\d,]+) of ([\d,]+) points"
+POSITION = r"X (\S+)  Y (\S+)  Z (\S+)"
+ZOOM = r"Zoom ([\d.]+)×"
+QUIET_S = 0.25
+# The theme's fades and a blinking cursor would only make every wait for rest longer.
+GTK_SETTINGS = "[Settings]\ngtk-cursor-blink=false\ngtk-enable-animations=false\n"
+
+
+def camera_at(eye, target):
+    return "--camera", ",".join(map(str, [*(scans.ORIGIN + eye), *(scans.ORIGIN + target)]))
+
+
+class WindowCase(unittest.TestCase):
+    program = None  # set by the entry point
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="stippel-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.site = scans.write(self.folder / "site.las", scans.site())
+        xdotool("mousemove", 0, 0)
+
+    def start(self, *arguments, **environment):
+        home = self.folder / "home"
+        for part in ".local/share", ".config/gtk-3.0":
+            (home / part).mkdir(parents=True, exist_ok=True)
+        (home / ".config/gtk-3.0/settings.ini").write_text(GTK_SETTINGS)
+        self.window = Window(self.program, arguments, {"HOME": str(home), **environment})
+        self.addCleanup(self.finish, self.window)
+        self.window.wait_until_shown()
+        return self.window
+
+    def start_endless(self, *arguments):
+        endless = scans.write_endless(self.folder / "endless.las")
+        return self.start(endless, *PLAIN, "--memory", "256M", "--threads", 1, *arguments)
+
+    def finish(self, window):
+        status, output, errors = window.close()
+        self.assertEqual(status, 0, errors)
+        self.assertNotRegex(errors, "CRITICAL|Gtk-WARNING|GLib-GObject-WARNING|Sanitizer|runtime error")
+        return output
+
+    def show_site(self, *arguments, view=("--view", "top"), **environment):
+        """Returns the window and its picture, once that is complete."""
+        window = self.start(self.site, *PLAIN, *view, *arguments, **environment)
+        window.wait_for_picture(lambda picture: picture.any(), "the first points")
+        return window, self.settled_picture()
+
+    def wakeups(self):
+        """How often its threads have given up the processor, or been made to."""
+        total = 0
+        for status in Path(f"/proc/{self.window.process.pid}/task").glob("*/status"):
+            try:
+                total += sum(map(int, re.findall(r"ctxt_switches:\s+(\d+)", status.read_text())))
+            except OSError:  # the thread has just ended
+                continue
+        return total
+
+    def wait_until_idle(self, quiet_s=QUIET_S):
+        """Until no thread has woken for that long; the default outlasts the pause before a full frame."""
+        last = [self.wakeups(), time.monotonic()]
+
+        def is_quiet():
+            if (now := self.wakeups()) != last[0] or self.is_running():
+                last[:] = now, time.monotonic()
+            return time.monotonic() - last[1] >= quiet_s
+        wait_for(is_quiet, "the window to fall idle")
+
+    def is_running(self):
+        try:
+            return any(stat.read_text().rpartition(") ")[2][0] in "RD"
+                       for stat in Path(f"/proc/{self.window.process.pid}/task").glob("*/stat"))
+        except OSError:  # a thread has just ended
+            return True
+
+    def settled_picture(self):
+        self.wait_until_idle()
+        return self.window.picture()
+
+    def wait_for_colour(self, colour, present=True):
+        return self.window.wait_for_picture(lambda picture: (scans.area(picture, colour) > 0) == present,
+                                            f"{colour} to {'show' if present else 'go'}")
+
+    def wait_for_roof(self, condition, what):
+        """Returns where the roof is in the view, once that satisfies the condition."""
+        picture = self.window.wait_for_picture(lambda now: condition(scans.middle(now, scans.RED)), what)
+        return scans.middle(picture, scans.RED)
+
+    def wait_for_change(self, before):
+        self.window.wait_for_picture(lambda now: scans.changed_share(before, now) > 0.001, "another picture")
+        return self.settled_picture()
+
+    def wait_for_same(self, wanted):
+        self.window.wait_for_picture(lambda now: scans.changed_share(wanted, now) == 0, "the earlier picture")
+
+    def point_at(self, position):
+        xdotool("mousemove", *self.window.on_screen(position))
