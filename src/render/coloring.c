@@ -102,6 +102,11 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
     return true;
 }
 
+// The standard says 16 bits, but cameras' 8 and 12 are often stored as they are.
+static unsigned color_depth(unsigned brightest) {
+    return brightest < 1 << 8 ? 8 : brightest < 1 << 12 ? 12 : 16;
+}
+
 painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_file *file) {
     if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && file->brightest == 0))
         return (painter){.method = PAINT_PLAIN};
@@ -109,7 +114,7 @@ painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cl
         return (painter){
             .method = PAINT_RGB,
             .columns = {file->colors[0]->column, file->colors[1]->column, file->colors[2]->column},
-            .shift = file->brightest > 255 ? 8 : 0};
+            .value_bytes = sizeof(uint16_t), .shift = color_depth(file->brightest) - 8};
     const field *shown = color_field(&file->source->layout, scheme->name);
     double scale = shown->scale, offset = shown->offset,
            steps = PALETTE_SIZE / (scheme->range[1] - scheme->range[0]);
@@ -119,7 +124,7 @@ painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cl
     }
     return (painter){.method = scheme->kind == COLOR_CLASS ? PAINT_CLASS : (int)shown->type,
                      .columns = {shown->column},
-                     .shift = shown->shift,
+                     .value_bytes = value_size(shown->type), .shift = shown->shift,
                      .mask = field_mask(shown),
                      .factor = scale * steps,
                      .offset = (offset - scheme->range[0]) * steps,

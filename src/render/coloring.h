@@ -29,7 +29,7 @@ static const uint32_t NO_VALUE_COLOR = 0xFF8C8C8C;
 typedef struct {
     int method;        // one of the above, or the value_type of a mapped field
     size_t columns[3]; // the first, or red, green and blue
-    unsigned shift, mask;
+    unsigned value_bytes, shift, mask;
     double factor, offset, no_data; // from a stored value to its place in the table
     const uint32_t *table;
 } painter;
@@ -42,6 +42,11 @@ ALWAYS_INLINE uint32_t paint_value(const painter *paint, double stored) {
         return NO_VALUE_COLOR;
     place = place > 0 ? place : 0;
     return paint->table[(int)(place < PALETTE_SIZE - 1 ? place : PALETTE_SIZE - 1)];
+}
+
+ALWAYS_INLINE void prefetch_paint(const painter *paint, const block *points, size_t index) {
+    for (int i = 0; i < (paint->method == PAINT_RGB ? 3 : 1); i++)
+        __builtin_prefetch((const uint8_t *)points->columns[paint->columns[i]] + index * paint->value_bytes);
 }
 
 ALWAYS_INLINE uint32_t paint_point(const painter *paint, const block *points, size_t index) {

@@ -5,6 +5,9 @@
 #define POINT_LEAST_PIXELS 1.0F
 #define POINT_SQUARE_PIXELS 3.0F
 
+// An adapted point that would be no wider than this stays one pixel. Closing holes is enough there.
+#define POINT_GROWS_FROM 1.6F
+
 // How far, in widths of a pixel, something must lie behind its neighbours to count as seen through a hole.
 #define HOLE_DEPTH_PIXELS 6.0F
 

@@ -89,12 +89,14 @@ static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batc
         return out;
     if (adapts) {
         out.width = closing_width(area) * (float)looking->focal;
-        out.widest = CLAMP(closing_width(area) * view_magnification(looking, print->nearest),
-                           drawn->narrowest, drawn->widest);
+        // A little more, so that no point of the batch can round to wider than this.
+        float widest = closing_width(area) * view_magnification(looking, print->nearest) * 1.001F;
+        out.widest = CLAMP(widest > POINT_GROWS_FROM ? widest : 0, drawn->narrowest, drawn->widest);
     }
     float margin = (out.widest - 1) / 2 + 0.25F; // the last is for rounding
     if (!footprint_shows(print, looking, margin))
         return out;
+    out.reaches_eye = print->nearest <= 2 * looking->near;
     out.count = (uint16_t)MIN(BATCH_POINTS, planned->count - first);
     out.left = clamp_pixel(print->left - margin, looking->width);
     out.right = clamp_pixel(print->right + margin, looking->width);

@@ -7,7 +7,8 @@
 enum { OUTLINE_POINTS = 16384, RANGE_POINTS = 32768 };
 
 // At most this share of the points, at each end of each axis, can count as strays.
-static const double STRAY_SHARE = 0.005;
+// The larger share applies only to points that are very far off.
+static const double STRAY_SHARE = 0.005, OUTLIER_SHARE = 0.1;
 
 survey *survey_collect(const cloud *points) {
     static atomic_uint_fast64_t last_stamp;
@@ -96,19 +97,31 @@ static bool field_varies(const survey *overview, const char *name) {
     return range[1] > range[0];
 }
 
-// The bulk of the points, with a margin for the masts and outlying corners that belong to it.
-static box find_main_part(const survey *overview) {
-    box part;
+// Where all but `tail` of the points at each end of each axis lie. Returns its longest side.
+static double find_bulk(const survey *overview, double tail, box *bulk) {
     double longest = 0;
     for (int axis = 0; axis < 3; axis++) {
         double range[2] = {INFINITY, -INFINITY};
-        widen_by_values(overview, NULL, axis, STRAY_SHARE, range);
-        part.min[axis] = range[0];
-        part.max[axis] = range[1];
+        widen_by_values(overview, NULL, axis, tail, range);
+        bulk->min[axis] = range[0];
+        bulk->max[axis] = range[1];
         longest = fmax(longest, range[1] - range[0]);
     }
+    return longest;
+}
+
+// The bulk of the points, with a margin for the masts and outlying corners that belong to it.
+static box find_main_part(const survey *overview, size_t points) {
+    box part, core;
+    double longest = find_bulk(overview, STRAY_SHARE, &part), core_side = points < 1000 ? longest : find_bulk(overview, OUTLIER_SHARE, &core);
+    double margin_share = 0.15;
+    if (core_side < longest / 20) { // most of the points would be a speck beside a far-off few
+        part = core;
+        longest = core_side;
+        margin_share = 1;
+    }
     for (int axis = 0; axis < 3; axis++) {
-        double margin = fmin(0.15 * longest, 0.02 * longest + 2 * (part.max[axis] - part.min[axis]));
+        double margin = fmin(margin_share * longest, (0.15 * longest + 12 * (part.max[axis] - part.min[axis])) * margin_share);
         part.min[axis] -= margin;
         part.max[axis] += margin;
     }
@@ -124,7 +137,7 @@ bool survey_complete(survey *overview) {
     overview->outline = g_try_malloc_n(total / thinning + 1, sizeof *overview->outline);
     if (!placed || !overview->outline)
         return false;
-    box main_part = find_main_part(overview);
+    box main_part = find_main_part(overview, total);
     for (int axis = 0; axis < 3; axis++)
         overview->origin[axis] = (main_part.min[axis] + main_part.max[axis]) / 2;
 

@@ -7,7 +7,7 @@
 enum { UNCLASSIFIED = 1, BUILDING = 6 };
 
 double town_river_distance(double x, double y) {
-    return fabs(y - (96 + 15 * sin(x / 61) + 4 * sin(x / 23 + 1)));
+    return fabs(y - (96 + 7.5 * sin(x / 61) + 2 * sin(x / 23 + 1)));
 }
 
 double town_land_height(double x, double y) {

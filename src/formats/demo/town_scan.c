@@ -114,7 +114,9 @@ static void hit_ground(scanner *scan, double x, double y) {
     double from_y = PLOT_SIZE / 2.0 - fabs(y - scan->place->bottom - PLOT_SIZE / 2.0);
     double from_street = fmin(from_x, from_y), river = town_river_distance(x, y),
            z = town_ground_height(x, y);
-    if (from_street < STREET_HALF_WIDTH + 2) {
+    // A beam that comes in at an angle reaches under the bridges.
+    bool under_bridge = z < town_land_height(x, y) - 0.1 && plot_random(scan->place) < 0.3;
+    if (from_street < STREET_HALF_WIDTH + 2 && !under_bridge) {
         bool pavement = from_street > STREET_HALF_WIDTH;
         bool marking = from_street < 0.15 && fmax(from_x, from_y) > 7 && fmod(fmax(from_x, from_y), 6) < 3;
         record(scan, x, y, town_land_height(x, y) + 0.12 * pavement,

@@ -31,7 +31,7 @@ typedef struct {
     const plan *drawn;
     stp_picture *picture;
     bool first_pass;
-    int apron, columns, rows;
+    int apron, tile_width, tile_height, columns, rows;
     bin *bins;
     uint32_t *batches;
     atomic_bool out_of_memory;
@@ -39,10 +39,10 @@ typedef struct {
 
 // Calls `visit` with `target`, the bin of each tile that the batch touches with its apron.
 #define FOR_EACH_TOUCHED_BIN(job, batch, visit)                                                              \
-    for (int row = MAX((batch)->top - (job)->apron, 0) / TILE_HEIGHT;                                        \
-         row <= MIN(((batch)->bottom + (job)->apron) / TILE_HEIGHT, (job)->rows - 1); row++)                 \
-        for (int column = MAX((batch)->left - (job)->apron, 0) / TILE_WIDTH;                                 \
-             column <= MIN(((batch)->right + (job)->apron) / TILE_WIDTH, (job)->columns - 1); column++) {    \
+    for (int row = MAX((batch)->top - (job)->apron, 0) / (job)->tile_height;                                        \
+         row <= MIN(((batch)->bottom + (job)->apron) / (job)->tile_height, (job)->rows - 1); row++)                 \
+        for (int column = MAX((batch)->left - (job)->apron, 0) / (job)->tile_width;                                 \
+             column <= MIN(((batch)->right + (job)->apron) / (job)->tile_width, (job)->columns - 1); column++) {    \
             bin *target = &(job)->bins[row * (job)->columns + column];                                       \
             visit;                                                                                           \
         }
@@ -100,10 +100,10 @@ static void draw_tile(void *argument, size_t index, int worker) {
     pass *job = argument;
     const plan *drawn = job->drawn;
     const bin *task = &job->bins[index];
-    int left = (int)task->tile % job->columns * TILE_WIDTH,
-        top = (int)task->tile / job->columns * TILE_HEIGHT;
-    int right = MIN(left + TILE_WIDTH, drawn->looking.width),
-        bottom = MIN(top + TILE_HEIGHT, drawn->looking.height);
+    int left = (int)task->tile % job->columns * job->tile_width,
+        top = (int)task->tile / job->columns * job->tile_height;
+    int right = MIN(left + job->tile_width, drawn->looking.width),
+        bottom = MIN(top + job->tile_height, drawn->looking.height);
     uint32_t *out =
         job->picture ? job->picture->pixels + (size_t)top * (size_t)job->picture->width + left : NULL;
     bool only_pass = job->first_pass && out;
@@ -134,6 +134,20 @@ static void draw_tile(void *argument, size_t index, int worker) {
         SIMD_CHOOSE(finish_kernel_table)->finish(*cells, drawn, job->apron, out);
 }
 
+// A batch is projected again for each tile that it touches, so tiles are as large as the cache allows,
+// and smaller only to keep many threads busy.
+static void cut_into_tiles(pass *job, int threads) {
+    const view *looking = &job->drawn->looking;
+    for (int halvings = 0; halvings <= 4; halvings++) {
+        job->tile_width = TILE_WIDTH >> (halvings + 1) / 2;
+        job->tile_height = TILE_HEIGHT >> halvings / 2;
+        job->columns = (looking->width + job->tile_width - 1) / job->tile_width;
+        job->rows = (looking->height + job->tile_height - 1) / job->tile_height;
+        if (job->columns * job->rows >= 6 * (threads - 1))
+            return;
+    }
+}
+
 static bool draw(backend *base, const plan *drawn, bool first, stp_picture *picture, stp_error *error) {
     cpu_backend *self = (cpu_backend *)base;
     const view *looking = &drawn->looking;
@@ -141,9 +155,8 @@ static bool draw(backend *base, const plan *drawn, bool first, stp_picture *pict
                 .drawn = drawn,
                 .picture = picture,
                 .first_pass = first,
-                .apron = picture ? drawn->look.light_radius + drawn->look.fill_holes : 0,
-                .columns = (looking->width + TILE_WIDTH - 1) / TILE_WIDTH,
-                .rows = (looking->height + TILE_HEIGHT - 1) / TILE_HEIGHT};
+                .apron = picture ? drawn->look.light_radius + drawn->look.fill_holes : 0};
+    cut_into_tiles(&job, pool_size(self->workers));
     if (first && !picture) {
         g_free(self->earlier);
         self->earlier = g_try_new(earlier_pixel, (size_t)looking->width * (size_t)looking->height);

@@ -5,8 +5,8 @@
 #include "render/plan.h"
 
 enum {
-    TILE_WIDTH = 192,
-    TILE_HEIGHT = 120,
+    TILE_WIDTH = 384, // at most
+    TILE_HEIGHT = 216,
     MOST_APRON = MOST_LIGHT_RADIUS + 1,
     // Vectors may run past the end of a row, and rows should not share cache sets.
     TILE_STRIDE = TILE_WIDTH + 2 * MOST_APRON + 8,

@@ -73,7 +73,8 @@ void main() {
         depth = max(depth, near);
         float shrink = orthographic ? 1.0 : 1.0 / depth;
         precise vec2 middle = vec2(along(onto.rows[0], offset), along(onto.rows[1], offset)) * shrink + vec2(size) * 0.5;
-        float width = clamp(item.width * shrink, width_limits.x, width_limits.y);
+        float width = orthographic ? item.width : item.width / depth;
+        width = clamp(width > POINT_GROWS_FROM ? width : 0.0, width_limits.x, width_limits.y);
         if (width > POINT_LEAST_PIXELS)
             draw_splat(middle, width, floatBitsToUint(depth), color);
         else if (all(greaterThanEqual(middle, vec2(0))) && all(lessThan(middle, vec2(size))))
