@@ -57,6 +57,7 @@ static void build_number(control *self) {
         gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, self->option->min, self->option->max, 1);
     gtk_scale_set_value_pos(GTK_SCALE(slider), GTK_POS_RIGHT);
     gtk_range_set_increments(GTK_RANGE(slider), 1, 1);
+    ignore_wheel(slider);
     set_accessible_name(slider, self->option->label);
     g_signal_connect(slider, "value-changed", G_CALLBACK(on_number_changed), self);
     add_part(self, 1, slider, true);

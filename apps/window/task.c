@@ -76,9 +76,9 @@ void tasks_cancel(viewer *model) {
 
 void tasks_abandon(viewer *model) {
     tasks_cancel(model);
-    while (model->tasks->len > 0) {
-        task *oldest = model->tasks->pdata[0];
-        pthread_join(oldest->thread, NULL);
-        discard(oldest);
+    for (guint left = model->tasks->len; left > 0; left--) {
+        task *newest = model->tasks->pdata[left - 1];
+        pthread_join(newest->thread, NULL);
+        discard(newest);
     }
 }

@@ -127,12 +127,22 @@ void check_quietly(GtkWidget *toggle, bool checked, void *user) {
     g_signal_handlers_unblock_matched(toggle, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, user);
 }
 
+static gboolean pass_scroll_on(GtkWidget *widget) {
+    g_signal_stop_emission_by_name(widget, "scroll-event");
+    return GDK_EVENT_PROPAGATE;
+}
+
+void ignore_wheel(GtkWidget *widget) {
+    g_signal_connect(widget, "scroll-event", G_CALLBACK(pass_scroll_on), NULL);
+}
+
 GtkWidget *combo_box_new(const char *name) {
     GtkWidget *combo = gtk_combo_box_text_new();
     g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
     g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     gtk_combo_box_set_popup_fixed_width(GTK_COMBO_BOX(combo), FALSE);
     gtk_widget_set_focus_on_click(combo, FALSE);
+    ignore_wheel(combo);
     set_accessible_name(combo, name);
     return combo;
 }

@@ -42,6 +42,9 @@ bool is_checked(GtkWidget *toggle);
 // Sets a check box or a toggle button without calling its handlers that were connected with `user`.
 void check_quietly(GtkWidget *toggle, bool checked, void *user);
 
+// So that scrolling the panel does not change the control that passes under the pointer.
+void ignore_wheel(GtkWidget *widget);
+
 // An empty GtkComboBoxText that long entries do not widen.
 GtkWidget *combo_box_new(const char *name);
 

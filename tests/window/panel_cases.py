@@ -115,6 +115,9 @@ class Style(WindowCase):
 
     def test_point_size_lighting_and_background(self):
         window, closed = self.show_site()
+        for control in ("Point size", "slider"), ("Field", "combo box"):
+            xdotool("mousemove", *window.centre(window.find(*control)), "click", 4, "click", 5, "click", 5)
+        self.assertEqual(changed_share(self.settled_picture(), closed), 0, "the wheel only scrolls the panel")
         window.click("Auto", "check box")
         fine = self.wait_for_change(closed)
         self.assertAlmostEqual(area(fine, GREY), 101 ** 2, delta=200)
