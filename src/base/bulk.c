@@ -26,8 +26,8 @@ static char *map_with_huge_pages(size_t bytes) {
     return memory;
 }
 
-// A frame reads all over memory, and huge pages make that much cheaper. Blocks are smaller than those, so they are
-// cut one after another from larger regions. Each is still unmapped on its own.
+// A frame reads all over memory, and huge pages make that much cheaper. Blocks are smaller than those, so
+// they are cut one after another from larger regions. Each is still unmapped on its own.
 void *bulk_allocate(size_t bytes) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static char *next;

@@ -114,7 +114,8 @@ painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cl
         return (painter){
             .method = PAINT_RGB,
             .columns = {file->colors[0]->column, file->colors[1]->column, file->colors[2]->column},
-            .value_bytes = sizeof(uint16_t), .shift = color_depth(file->brightest) - 8};
+            .value_bytes = sizeof(uint16_t),
+            .shift = color_depth(file->brightest) - 8};
     const field *shown = color_field(&file->source->layout, scheme->name);
     double scale = shown->scale, offset = shown->offset,
            steps = PALETTE_SIZE / (scheme->range[1] - scheme->range[0]);
@@ -124,7 +125,8 @@ painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cl
     }
     return (painter){.method = scheme->kind == COLOR_CLASS ? PAINT_CLASS : (int)shown->type,
                      .columns = {shown->column},
-                     .value_bytes = value_size(shown->type), .shift = shown->shift,
+                     .value_bytes = value_size(shown->type),
+                     .shift = shown->shift,
                      .mask = field_mask(shown),
                      .factor = scale * steps,
                      .offset = (offset - scheme->range[0]) * steps,

@@ -20,9 +20,9 @@ typedef struct {
 
 typedef struct {
     uint32_t block;
-    uint16_t first;           // of the block's points
-    uint16_t count : 15;      // none for a batch that is left out
-    uint16_t reaches_eye : 1; // some points may lie before the near plane
+    uint16_t first;                   // of the block's points
+    uint16_t count : 15;              // none for a batch that is left out
+    uint16_t reaches_eye : 1;         // some points may lie before the near plane
     float width;                      // of its points, in pixels at depth 1 or in an orthographic view
     float widest;                     // in pixels
     int16_t left, top, right, bottom; // the pixels that it may touch, both ends included

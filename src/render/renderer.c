@@ -75,7 +75,10 @@ static void settle_view(plan *drawn, const stp_scene *scene, const stp_frame *fr
     drawn->looking = view_from_camera(&frame->camera, picture->width, picture->height, &bounds);
     bool adapts = !(style->point_size > 0);
     // Few points may have no surface to close, and should still be seen.
-    double visible_width = most_points < 100 ? 8 : most_points < 5000 ? 3 : most_points < 50000 ? 2 : 1 / scale;
+    double visible_width = most_points < 100     ? 8
+                           : most_points < 5000  ? 3
+                           : most_points < 50000 ? 2
+                                                 : 1 / scale;
     double narrowest = (adapts ? visible_width : style->point_size) * scale;
     drawn->narrowest = (float)CLAMP(narrowest, POINT_LEAST_PIXELS, 64);
     drawn->widest = adapts ? (float)(WIDEST_ADAPTED_POINT * scale) : drawn->narrowest;

@@ -113,7 +113,8 @@ static double find_bulk(const survey *overview, double tail, box *bulk) {
 // The bulk of the points, with a margin for the masts and outlying corners that belong to it.
 static box find_main_part(const survey *overview, size_t points) {
     box part, core;
-    double longest = find_bulk(overview, STRAY_SHARE, &part), core_side = points < 1000 ? longest : find_bulk(overview, OUTLIER_SHARE, &core);
+    double longest = find_bulk(overview, STRAY_SHARE, &part),
+           core_side = points < 1000 ? longest : find_bulk(overview, OUTLIER_SHARE, &core);
     double margin_share = 0.15;
     if (core_side < longest / 20) { // most of the points would be a speck beside a far-off few
         part = core;
@@ -121,7 +122,8 @@ static box find_main_part(const survey *overview, size_t points) {
         margin_share = 1;
     }
     for (int axis = 0; axis < 3; axis++) {
-        double margin = fmin(margin_share * longest, (0.15 * longest + 12 * (part.max[axis] - part.min[axis])) * margin_share);
+        double margin = fmin(margin_share * longest,
+                             (0.15 * longest + 12 * (part.max[axis] - part.min[axis])) * margin_share);
         part.min[axis] -= margin;
         part.max[axis] += margin;
     }

@@ -61,7 +61,8 @@ static table_outcome read_table(las_source *las, uint64_t position, stp_error *e
         return TABLE_UNUSABLE;
     if (!byte_source_read(&las->bytes, position + TABLE_HEAD, size, bytes, error))
         return TABLE_FAILED;
-    if (!laz_decode_table(&las->compression, bytes, (uint32_t)size, entries, count) || !complete_entries(las, entries, count, position))
+    if (!laz_decode_table(&las->compression, bytes, (uint32_t)size, entries, count) ||
+        !complete_entries(las, entries, count, position))
         return TABLE_UNUSABLE;
     for (size_t i = 0; i < count; i++)
         if (entries[i].points > 0 && !add_chunk(las, entries[i], error))

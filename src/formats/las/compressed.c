@@ -85,7 +85,8 @@ static bool begin_decoding(decoding *job, const column_set *wanted, arena *scrat
         uint64_t position = job->extents[first].position, length = 0;
         for (end = first; end < group->count && job->extents[end].position == position + length; end++)
             length += group->chunks[end].size;
-        if (!byte_source_read(&las->bytes, position, length, group->bytes + group->chunks[first].position, error))
+        if (!byte_source_read(&las->bytes, position, length, group->bytes + group->chunks[first].position,
+                              error))
             return false;
     }
     job->window_position = job->extents[0].position;
@@ -94,13 +95,15 @@ static bool begin_decoding(decoding *job, const column_set *wanted, arena *scrat
 
 static uint64_t bytes_used(const decoding *job, int lane) {
     const laz_chunk *chunk = &job->group.chunks[lane];
-    return chunk->streams->at - chunk->position + (lane == 0 ? job->window_position - job->extents[0].position : 0);
+    return chunk->streams->at - chunk->position +
+           (lane == 0 ? job->window_position - job->extents[0].position : 0);
 }
 
 static bool end_decoding(decoding *job, int lane, bool exact) {
     if (job->group.layout->compressor == LAZ_LAYERED)
         return laz_decode_end(&job->group, lane, true);
-    return laz_decode_end(&job->group, lane, false) && (!exact || bytes_used(job, lane) == job->extents[lane].bytes);
+    return laz_decode_end(&job->group, lane, false) &&
+           (!exact || bytes_used(job, lane) == job->extents[lane].bytes);
 }
 
 static bool slide_window(decoding *job, stp_error *error) {
@@ -114,11 +117,13 @@ static bool slide_window(decoding *job, stp_error *error) {
     job->window_position += stream->at;
     stream->at = 0;
     stream->end = (uint32_t)MIN(chunk->size, chunk_end - job->window_position);
-    return byte_source_read(&job->las->bytes, job->window_position + kept, stream->end - kept, job->group.bytes + kept, error);
+    return byte_source_read(&job->las->bytes, job->window_position + kept, stream->end - kept,
+                            job->group.bytes + kept, error);
 }
 
 // Decodes one chunk of any length run by run. With a request, hands the runs on as those of `part`.
-static bool stream_chunk(decoding *job, const column_set *wanted, size_t part, const read_request *request, arena *scratch, stp_error *error) {
+static bool stream_chunk(decoding *job, const column_set *wanted, size_t part, const read_request *request,
+                         arena *scratch, stp_error *error) {
     laz_chunk *chunk = job->group.chunks;
     uint64_t points = job->extents[0].points;
     uint32_t run_points = chunk->count = part_run_points(&(source_part){.count = points});
@@ -130,7 +135,8 @@ static bool stream_chunk(decoding *job, const column_set *wanted, size_t part, c
         if (run > 0 && !slide_window(job, error))
             return false;
         laz_code(&job->group, run == 0);
-        if (request && !source_deliver(&job->las->base, part, run, job->columns[0], chunk->count, request, error))
+        if (request &&
+            !source_deliver(&job->las->base, part, run, job->columns[0], chunk->count, request, error))
             return false;
     }
     return true;
@@ -156,7 +162,8 @@ static bool read_long_chunk(las_source *las, size_t part, const read_request *re
     return stream_chunk(&job, request->columns, part, request, request->scratch, error);
 }
 
-static bool read_side_by_side(las_source *las, const size_t *parts, int count, const read_request *request, stp_error *error) {
+static bool read_side_by_side(las_source *las, const size_t *parts, int count, const read_request *request,
+                              stp_error *error) {
     decoding job = {.las = las, .group.count = count};
     for (int i = 0; i < count; i++) {
         job.extents[i] = las->chunks[parts[i]];
@@ -168,7 +175,8 @@ static bool read_side_by_side(las_source *las, const size_t *parts, int count, c
     for (int i = 0; i < count; i++) {
         if (!end_decoding(&job, i, las->exact_chunks))
             source_mark_damaged(&las->base, parts[i]);
-        else if (!source_deliver(&las->base, parts[i], 0, job.columns[i], job.group.chunks[i].count, request, error))
+        else if (!source_deliver(&las->base, parts[i], 0, job.columns[i], job.group.chunks[i].count, request,
+                                 error))
             return false;
     }
     return true;
@@ -189,13 +197,15 @@ static int chunks_to_group(const las_source *las, const size_t *parts, size_t co
     return points > 2 * longest ? taken : 1;
 }
 
-bool laz_read(stp_source *source, const size_t *parts, size_t count, const read_request *request, stp_error *error) {
+bool laz_read(stp_source *source, const size_t *parts, size_t count, const read_request *request,
+              stp_error *error) {
     las_source *las = (las_source *)source;
     for (int taken; count > 0; parts += taken, count -= (size_t)taken) {
         taken = chunks_to_group(las, parts, count);
         arena_reset(request->scratch);
-        if (!(las->chunks[parts[0]].points > MOST_BUFFERED_POINTS ? read_long_chunk(las, parts[0], request, error)
-                                                                  : read_side_by_side(las, parts, taken, request, error)))
+        if (!(las->chunks[parts[0]].points > MOST_BUFFERED_POINTS
+                  ? read_long_chunk(las, parts[0], request, error)
+                  : read_side_by_side(las, parts, taken, request, error)))
             return false;
     }
     return true;

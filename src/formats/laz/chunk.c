@@ -18,7 +18,8 @@ static uint32_t layer_bytes(const laz_layout *layout, const uint8_t *head, size_
 }
 
 laz_table_entry laz_layered_extent(const laz_layout *layout, const uint8_t *head) {
-    laz_table_entry extent = {.bytes = laz_head_bytes(layout), .points = load_u32(head + layout->record_bytes)};
+    laz_table_entry extent = {.bytes = laz_head_bytes(layout),
+                              .points = load_u32(head + layout->record_bytes)};
     for (size_t layer = 0; layer < laz_stream_count(layout); layer++)
         extent.bytes += layer_bytes(layout, head, layer);
     return extent;
@@ -31,7 +32,8 @@ static bool make_room(laz_chunk *chunk, const laz_layout *layout, arena *scratch
 }
 
 static laz_stream open_input(const uint8_t *bytes, uint32_t begin, uint32_t size) {
-    laz_stream stream = {.range = UINT32_MAX, .at = begin + MIN(size, 4), .begin = begin, .end = begin + size};
+    laz_stream stream = {
+        .range = UINT32_MAX, .at = begin + MIN(size, 4), .begin = begin, .end = begin + size};
     stream.code = __builtin_bswap32(load_u32(bytes + begin));
     stream.faulty = size < 4 || stream.code == UINT32_MAX; // all else relies on a code below the range
     return stream;
@@ -46,7 +48,8 @@ static bool ends_wide(const laz_stream *stream) {
 // has no checksum; this and the length are what gives damage away.
 static bool input_ends_well(const laz_stream *stream) {
     uint32_t start = ends_wide(stream) ? 1U << 24 : 1U << 23;
-    return !stream->faulty && stream->code <= start && start - stream->code < (ends_wide(stream) ? 1U << 24 : 1U << 16);
+    return !stream->faulty && stream->code <= start &&
+           start - stream->code < (ends_wide(stream) ? 1U << 24 : 1U << 16);
 }
 
 static void end_output(uint8_t *bytes, laz_stream *stream) {
@@ -61,10 +64,13 @@ static void open_chunk(const laz_group *group, laz_chunk *chunk) {
     const uint8_t *head = group->bytes + chunk->position;
     bool layered = layout->compressor == LAZ_LAYERED, sound = chunk->size >= laz_head_bytes(layout);
     if (sound && layered)
-        sound = laz_layered_extent(layout, head).bytes == chunk->size && (chunk->count == 1 || layer_bytes(layout, head, 0) > 0);
+        sound = laz_layered_extent(layout, head).bytes == chunk->size &&
+                (chunk->count == 1 || layer_bytes(layout, head, 0) > 0);
     uint32_t at = chunk->position + (sound ? (uint32_t)laz_head_bytes(layout) : 0);
     for (size_t i = 0; i < laz_stream_count(layout); i++) {
-        uint32_t length = !sound ? 0 : layered ? layer_bytes(layout, head, i) : chunk->size - layout->record_bytes;
+        uint32_t length = !sound    ? 0
+                          : layered ? layer_bytes(layout, head, i)
+                                    : chunk->size - layout->record_bytes;
         bool empty = sound && layered && length == 0;
         chunk->streams[i] = empty ? (laz_stream){.skipped = true} : open_input(group->bytes, at, length);
         at += length;
@@ -112,12 +118,14 @@ void laz_code(laz_group *group, uint32_t from) {
 bool laz_decode_end(laz_group *group, int chunk, bool exact) {
     for (size_t i = 0; i < laz_stream_count(group->layout); i++) {
         laz_stream *stream = &group->chunks[chunk].streams[i];
-        stream->faulty |= !stream->skipped && (!input_ends_well(stream) || (exact && stream->at != stream->end));
+        stream->faulty |=
+            !stream->skipped && (!input_ends_well(stream) || (exact && stream->at != stream->end));
     }
     return !laz_chunk_faulty(group, chunk);
 }
 
-bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries, size_t count) {
+bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries,
+                      size_t count) {
     laz_stream stream = open_input(bytes, 0, size);
     laz_group group = {layout, bytes, {{.streams = &stream}}, 1, NULL, NULL};
     if (!stream.faulty)
@@ -129,10 +137,10 @@ bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, l
 // more than twelve.
 static size_t stream_bytes_bound(const laz_layout *layout, size_t stream, size_t points) {
     size_t last_standard = laz_stream_count(layout) - layout->items[LAZ_EXTRA].size - 1;
-    size_t per_point = layout->compressor != LAZ_LAYERED                          ? laz_point_bytes_bound(layout)
-                       : stream > last_standard                                   ? 2
+    size_t per_point = layout->compressor != LAZ_LAYERED ? laz_point_bytes_bound(layout)
+                       : stream > last_standard          ? 2
                        : stream == last_standard && layout->items[LAZ_WAVE].size ? 64
-                                                                                  : 24;
+                                                                                 : 24;
     return per_point * points + 4 + ENCODER_MARGIN;
 }
 
@@ -190,9 +198,11 @@ bool laz_encode(laz_group *group, arena *scratch) {
     return true;
 }
 
-uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch, size_t *size) {
+uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch,
+                          size_t *size) {
     laz_stream stream = open_output(ENCODER_MARGIN);
-    laz_group group = {layout, arena_take(scratch, TABLE_ENTRY_BOUND * (count + 2)), {{.streams = &stream}}, 1, NULL, NULL};
+    laz_group group = {
+        layout, arena_take(scratch, TABLE_ENTRY_BOUND * (count + 2)), {{.streams = &stream}}, 1, NULL, NULL};
     if (!group.bytes)
         return NULL;
     if (count > 0) {

@@ -100,14 +100,16 @@ bool laz_chunk_faulty(const laz_group *group, int chunk);
 bool laz_decode_end(laz_group *group, int chunk, bool exact);
 
 // Fills in the entries' lengths, and their counts where those vary. False if the stream is damaged.
-bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries, size_t count);
+bool laz_decode_table(const laz_layout *layout, uint8_t *bytes, uint32_t size, laz_table_entry *entries,
+                      size_t count);
 
 // Encodes a group whose layout and count, and whose chunks' columns and counts, are set. Afterwards its
 // bytes, in `scratch`, hold the chunks back to back. False when memory runs out.
 bool laz_encode(laz_group *group, arena *scratch);
 
 // The chunk table with its version and count, in `scratch`.
-uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch, size_t *size);
+uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch,
+                          size_t *size);
 
 // Narrows an encoder's interval at its low end, and outputs `shift` bits. The last four bytes written ride
 // along in `low`, so that one addition carries into them, and all eight are stored every time.

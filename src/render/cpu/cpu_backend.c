@@ -39,10 +39,11 @@ typedef struct {
 
 // Calls `visit` with `target`, the bin of each tile that the batch touches with its apron.
 #define FOR_EACH_TOUCHED_BIN(job, batch, visit)                                                              \
-    for (int row = MAX((batch)->top - (job)->apron, 0) / (job)->tile_height;                                        \
-         row <= MIN(((batch)->bottom + (job)->apron) / (job)->tile_height, (job)->rows - 1); row++)                 \
-        for (int column = MAX((batch)->left - (job)->apron, 0) / (job)->tile_width;                                 \
-             column <= MIN(((batch)->right + (job)->apron) / (job)->tile_width, (job)->columns - 1); column++) {    \
+    for (int row = MAX((batch)->top - (job)->apron, 0) / (job)->tile_height;                                 \
+         row <= MIN(((batch)->bottom + (job)->apron) / (job)->tile_height, (job)->rows - 1); row++)          \
+        for (int column = MAX((batch)->left - (job)->apron, 0) / (job)->tile_width;                          \
+             column <= MIN(((batch)->right + (job)->apron) / (job)->tile_width, (job)->columns - 1);         \
+             column++) {                                                                                     \
             bin *target = &(job)->bins[row * (job)->columns + column];                                       \
             visit;                                                                                           \
         }

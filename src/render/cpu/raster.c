@@ -20,7 +20,7 @@ typedef struct {
     uint32_t places[BATCH_POINTS];
     uint64_t keys[BATCH_POINTS];
     const int32_t *upcoming[3]; // the next batch's columns
-    int count; // rounded up to whole vectors, with points that are not drawn
+    int count;                  // rounded up to whole vectors, with points that are not drawn
 } batch_points;
 
 // Batches come from all over memory, too briefly for the processor to notice the pattern. Three of the
@@ -32,10 +32,14 @@ ALWAYS_INLINE void prefetch_upcoming(const batch_points *points, int axis, size_
 // Where points that are not drawn are put.
 static const float OFF_SCREEN = -1e6F;
 
-ALWAYS_INLINE void project(batch_points *restrict out, const planned_block *planned, const planned_batch *batch, const view *looking, bool orthographic) {
+ALWAYS_INLINE void project(batch_points *restrict out, const planned_block *planned,
+                           const planned_batch *batch, const view *looking, bool orthographic) {
     const projection onto = planned->onto;
-    const int32_t *x = block_axis(planned->points, 0) + batch->first, *y = block_axis(planned->points, 1) + batch->first, *z = block_axis(planned->points, 2) + batch->first;
-    const float middle_x = (float)looking->width / 2, middle_y = (float)looking->height / 2, near = looking->near;
+    const int32_t *x = block_axis(planned->points, 0) + batch->first,
+                  *y = block_axis(planned->points, 1) + batch->first,
+                  *z = block_axis(planned->points, 2) + batch->first;
+    const float middle_x = (float)looking->width / 2, middle_y = (float)looking->height / 2,
+                near = looking->near;
     const int count = out->count = (batch->count + LANES - 1) / LANES * LANES;
     for (int i = 0; i < count; i += LANES) {
         prefetch_upcoming(out, 0, (size_t)i);
@@ -52,14 +56,16 @@ ALWAYS_INLINE void project(batch_points *restrict out, const planned_block *plan
     }
 }
 
-static void leave_out_hidden(batch_points *restrict points, const planned_block *planned, const planned_batch *batch, const view *looking) {
+static void leave_out_hidden(batch_points *restrict points, const planned_block *planned,
+                             const planned_batch *batch, const view *looking) {
     for (int i = batch->count; i < points->count; i++)
         points->x[i] = OFF_SCREEN;
     if (!planned->filtered && !batch->reaches_eye)
         return;
     const uint8_t *shown = planned->points->shown + batch->first / LANES;
     for (int i = 0; i < points->count; i += LANES) {
-        i32x8 drawn = (((i32x8){0} + (planned->filtered ? shown[i / LANES] : 255)) & (i32x8){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
+        i32x8 drawn = (((i32x8){0} + (planned->filtered ? shown[i / LANES] : 255)) &
+                       (i32x8){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
         if (!looking->orthographic)
             drawn &= load_f32x8(points->depths + i) > looking->near;
         store_x8(points->x + i, (i32x8)select_f32(drawn, load_f32x8(points->x + i), all_f32(OFF_SCREEN)));
@@ -72,7 +78,8 @@ static void make_keys(batch_points *restrict points, uint32_t first_id) {
         i32x8 depths = load_i32x8(points->depths + i);
         depths = (i32x8)__builtin_shufflevector((i64x4)depths, (i64x4)depths, 0, 2, 1, 3);
         store_x8(points->keys + i, __builtin_shufflevector(ids, depths, 0, 8, 1, 9, 4, 12, 5, 13));
-        store_x8(points->keys + i + LANES / 2, __builtin_shufflevector(ids, depths, 2, 10, 3, 11, 6, 14, 7, 15));
+        store_x8(points->keys + i + LANES / 2,
+                 __builtin_shufflevector(ids, depths, 2, 10, 3, 11, 6, 14, 7, 15));
     }
 }
 
@@ -104,7 +111,8 @@ static void draw_pixels(tile *cells, batch_points *restrict points, const window
     const window inside = *area;
     for (int i = 0; i < points->count; i += LANES) {
         f32x8 x = load_f32x8(points->x + i), y = load_f32x8(points->y + i);
-        set_places(points->places + i, cells, __builtin_convertvector(x, i32x8), __builtin_convertvector(y, i32x8),
+        set_places(points->places + i, cells, __builtin_convertvector(x, i32x8),
+                   __builtin_convertvector(y, i32x8),
                    (x >= inside.left) & (x < inside.right) & (y >= inside.top) & (y < inside.bottom));
     }
     keep_nearest(cells, points);
@@ -116,7 +124,8 @@ ALWAYS_INLINE i32x8 pixel_edge(f32x8 position, float low, float high) {
 }
 
 // Finds the pixels that each point covers, the far ends excluded, and the circle that rounds it off.
-static void measure_splats(batch_points *restrict points, const plan *drawn, float width, const window *area) {
+static void measure_splats(batch_points *restrict points, const plan *drawn, float width,
+                           const window *area) {
     const window inside = *area;
     for (int i = 0; i < points->count; i += LANES) {
         f32x8 x = load_f32x8(points->x + i), y = load_f32x8(points->y + i);
@@ -127,7 +136,8 @@ static void measure_splats(batch_points *restrict points, const plan *drawn, flo
         store_x8(points->right + i, pixel_edge(x + half, inside.left, inside.right));
         store_x8(points->top + i, pixel_edge(y - half, inside.top, inside.bottom));
         store_x8(points->bottom + i, pixel_edge(y + half, inside.top, inside.bottom));
-        store_x8(points->radii_squared + i, (i32x8)select_f32(half > POINT_SQUARE_PIXELS / 2, half * half, all_f32(INFINITY)));
+        store_x8(points->radii_squared + i,
+                 (i32x8)select_f32(half > POINT_SQUARE_PIXELS / 2, half * half, all_f32(INFINITY)));
     }
 }
 
@@ -137,7 +147,8 @@ static void draw_squares(tile *cells, batch_points *restrict points, int side) {
         for (int across = 0; across < side; across++) {
             for (int i = 0; i < points->count; i += LANES) {
                 i32x8 x = load_i32x8(points->left + i) + across, y = load_i32x8(points->top + i) + down;
-                set_places(points->places + i, cells, x, y, (x < load_i32x8(points->right + i)) & (y < load_i32x8(points->bottom + i)));
+                set_places(points->places + i, cells, x, y,
+                           (x < load_i32x8(points->right + i)) & (y < load_i32x8(points->bottom + i)));
             }
             keep_nearest(cells, points);
         }
@@ -174,7 +185,8 @@ static void draw(tile *cells, const plan *drawn, const uint32_t *batches, size_t
     const view *looking = &drawn->looking;
     for (int i = 0; i < (cells->bottom - cells->top) * TILE_STRIDE; i++)
         cells->keys[i] = EMPTY_KEY;
-    window area = {(float)MAX(cells->left, 0), (float)MAX(cells->top, 0), (float)MIN(cells->right, looking->width), (float)MIN(cells->bottom, looking->height)};
+    window area = {(float)MAX(cells->left, 0), (float)MAX(cells->top, 0),
+                   (float)MIN(cells->right, looking->width), (float)MIN(cells->bottom, looking->height)};
     batch_points points;
     for (size_t i = 0; i < count; i++) {
         const planned_batch *batch = &drawn->batches[batches[i]];
@@ -208,7 +220,8 @@ typedef struct {
 // Finds the points that a row shows, and asks for their values, most of which have left the cache again.
 static size_t find_winners(tile *cells, const plan *drawn, int row, winner *winners) {
     size_t count = 0;
-    for (uint32_t cell = (uint32_t)row * TILE_STRIDE, end = cell + (uint32_t)(cells->right - cells->left); cell < end; cell++) {
+    for (uint32_t cell = (uint32_t)row * TILE_STRIDE, end = cell + (uint32_t)(cells->right - cells->left);
+         cell < end; cell++) {
         uint64_t key = cells->keys[cell];
         uint32_t depth = (uint32_t)(key >> 32);
         memcpy(&cells->depths[cell], &depth, sizeof depth);
@@ -229,7 +242,8 @@ static void resolve(tile *cells, const plan *drawn) {
     for (int row = 0; row < cells->bottom - cells->top; row++) {
         size_t count = find_winners(cells, drawn, row, winners);
         for (const winner *point = winners; point < winners + count; point++)
-            cells->colors[point->cell] = paint_point(&point->planned->paint, point->planned->points, point->index);
+            cells->colors[point->cell] =
+                paint_point(&point->planned->paint, point->planned->points, point->index);
     }
 }
 

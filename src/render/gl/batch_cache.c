@@ -1,7 +1,5 @@
 #include "render/gl/batch_cache.h"
 
-#include "base/bulk.h"
-
 #include <string.h>
 
 enum { STAGED_BATCHES = 2048, NOWHERE = UINT32_MAX, RECENT_ROUNDS = 64 };
@@ -32,6 +30,7 @@ struct batch_cache {
     uint64_t round;
     upload uploads[STAGED_BATCHES];
     size_t upload_count;
+    GLuint staging_buffer;
     card_batch *staging;
 };
 
@@ -49,7 +48,6 @@ batch_cache *batch_cache_create(pool *workers, uint64_t most_bytes) {
 void batch_cache_destroy(batch_cache *cache) {
     if (!cache)
         return;
-    bulk_free(cache->staging, STAGED_BATCHES * sizeof(card_batch));
     g_hash_table_unref(cache->blocks);
     g_array_unref(cache->free_places);
     g_array_unref(cache->pages);
@@ -158,17 +156,19 @@ static void flush_uploads(batch_cache *cache) {
             if (cache->uploads[end].place != place + (end - first) ||
                 cache->uploads[end].place % PAGE_BATCHES == 0)
                 break;
-        glBindBuffer(GL_COPY_WRITE_BUFFER, batch_cache_page(cache, place / PAGE_BATCHES));
-        glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)(place % PAGE_BATCHES * sizeof(card_batch)),
-                        (GLsizeiptr)((end - first) * sizeof(card_batch)), &cache->staging[first]);
+        gl_copy(batch_cache_page(cache, place / PAGE_BATCHES), place % PAGE_BATCHES * sizeof(card_batch),
+                cache->staging_buffer, first * sizeof(card_batch), (end - first) * sizeof(card_batch));
     }
+    if (cache->upload_count > 0)
+        glFinish(); // before the staging buffer is filled again
     cache->upload_count = 0;
 }
 
 size_t batch_cache_load(batch_cache *cache, const plan *drawn, size_t first, uint32_t *places,
                         stp_error *error) {
-    if (!cache->staging && !(cache->staging = bulk_allocate(STAGED_BATCHES * sizeof(card_batch)))) {
-        error_set(error, STP_ERROR_MEMORY, "drawing: not enough memory");
+    if (!cache->staging &&
+        !(cache->staging = gl_host_buffer(&cache->staging_buffer, STAGED_BATCHES * sizeof(card_batch)))) {
+        error_set(error, STP_ERROR_GPU, "the GPU's memory is full");
         return first;
     }
     cache->round++;

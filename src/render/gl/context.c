@@ -27,7 +27,8 @@ static bool try_device(gl_context *gl, EGLDeviceEXT device, bool hardware_only) 
     if (!eglInitialize(gl->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return false;
     gl->context = eglCreateContext(gl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, VERSION);
-    if (gl->context && gl_context_use(gl, NULL) && !(hardware_only && is_software()))
+    if (gl->context && gl_context_use(gl, NULL) && epoxy_has_gl_extension("GL_ARB_buffer_storage") &&
+        !(hardware_only && is_software()))
         return true;
     gl_context_close(gl);
     return false;
@@ -78,6 +79,23 @@ GLuint gl_compile(const char *definitions, const char *source, stp_error *error)
     glGetProgramInfoLog(program, sizeof log, NULL, log);
     error_set(error, STP_ERROR_GPU, "the GPU's driver cannot compile a shader: %s", log);
     return 0;
+}
+
+void *gl_host_buffer(GLuint *buffer, size_t bytes) {
+    const GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    glDeleteBuffers(1, buffer);
+    glGenBuffers(1, buffer);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, *buffer);
+    glBufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, NULL, access | GL_CLIENT_STORAGE_BIT);
+    return glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)bytes, access);
+}
+
+void gl_copy(GLuint to, size_t to_offset, GLuint from, size_t from_offset, size_t bytes) {
+    glBindBuffer(GL_COPY_READ_BUFFER, from);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, to);
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from_offset, (GLintptr)to_offset,
+                        (GLsizeiptr)bytes);
 }
 
 bool gl_check(stp_error *error) {

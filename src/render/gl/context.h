@@ -19,6 +19,12 @@ void gl_context_close(gl_context *gl);
 // A compute program from `definitions`, the numbers of look.h, and `source`. 0 on failure.
 GLuint gl_compile(const char *definitions, const char *source, stp_error *error);
 
+// A buffer in the machine's memory that stays mapped. The card copies to and from it several times faster
+// than the driver copies to and from ordinary memory. Replaces `*buffer`, and is NULL on failure.
+void *gl_host_buffer(GLuint *buffer, size_t bytes);
+
+void gl_copy(GLuint to, size_t to_offset, GLuint from, size_t from_offset, size_t bytes);
+
 // False, with the error set, if any call since the last check failed.
 bool gl_check(stp_error *error);
 

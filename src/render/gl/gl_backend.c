@@ -8,12 +8,15 @@
 
 // As points.comp reads it.
 typedef struct {
-    uint32_t place; // in its page, times BATCH_POINTS, plus the index of its last point
+    uint32_t place; // of its first batch, in its page
+    uint32_t count; // of points, which may run on through the places that follow
     uint32_t block;
     float width;
 } work_item;
 
-enum { CELLS, PIXELS, PROJECTIONS, ITEMS, BUFFER_COUNT };
+enum { MOST_ITEM_POINTS = 16 * BATCH_POINTS };
+
+enum { CELLS, PIXELS, READ_BACK, PROJECTIONS, ITEMS, BUFFER_COUNT };
 
 typedef struct {
     backend base;
@@ -22,6 +25,8 @@ typedef struct {
     arena scratch;
     bool wide_atomics;
     GLuint points_program, finish_program, buffers[BUFFER_COUNT];
+    pool *workers;
+    const uint32_t *read_back;
     size_t pixel_count; // that the buffers are made for
     GLint64 largest_buffer;
 } gl_backend;
@@ -40,8 +45,9 @@ static bool clear_cells(gl_backend *self, const view *looking, stp_error *error)
                     looking->width, looking->height);
     if (pixels != self->pixel_count) {
         fill_buffer(self->buffers[CELLS], pixels * sizeof EMPTY, NULL, GL_DYNAMIC_COPY);
-        fill_buffer(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_STREAM_READ);
-        self->pixel_count = pixels;
+        fill_buffer(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_DYNAMIC_COPY);
+        self->read_back = gl_host_buffer(&self->buffers[READ_BACK], pixels * sizeof(uint32_t));
+        self->pixel_count = self->read_back ? pixels : 0;
     }
     glBindBuffer(GL_COPY_WRITE_BUFFER, self->buffers[CELLS]);
     glClearBufferData(GL_COPY_WRITE_BUFFER, GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, EMPTY);
@@ -55,25 +61,46 @@ static void use_program(const gl_backend *self, GLuint program, const view *look
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, self->buffers[CELLS]);
 }
 
+// Batches that follow each other on the card and are drawn alike make one item. Returns how many there are.
+static size_t join_batches(const plan *drawn, size_t first, size_t end, const uint32_t *places,
+                           work_item *items) {
+    work_item *last = NULL;
+    for (size_t i = first; i < end; i++) {
+        const planned_batch *batch = &drawn->batches[i];
+        float width = batch->widest > drawn->narrowest ? batch->width : 0;
+        if (last && last->block == batch->block && last->width == width && last->count < MOST_ITEM_POINTS &&
+            last->count == (uint64_t)(places[i] - last->place) * BATCH_POINTS &&
+            places[i] % PAGE_BATCHES != 0) {
+            last->count += batch->count;
+        } else {
+            last = last ? last + 1 : items;
+            *last = (work_item){places[i], batch->count, batch->block, width};
+        }
+    }
+    return last ? (size_t)(last - items) + 1 : 0;
+}
+
 // A dispatch reads one page, so the items are sorted by page.
 static bool draw_round(gl_backend *self, const plan *drawn, size_t first, size_t end,
                        const uint32_t *places) {
     size_t pages = batch_cache_page_count(self->cache);
     uint32_t *page_ends = arena_take(&self->scratch, (pages + 1) * sizeof *page_ends);
     work_item *items = arena_take(&self->scratch, (end - first) * sizeof *items);
-    if (!page_ends || !items)
+    size_t count = items ? join_batches(drawn, first, end, places, items) : 0;
+    work_item *sorted = arena_take(&self->scratch, count * sizeof *sorted);
+    if (!page_ends || !items || !sorted)
         return false;
     memset(page_ends, 0, (pages + 1) * sizeof *page_ends);
-    for (size_t i = first; i < end; i++)
-        page_ends[places[i] / PAGE_BATCHES + 1]++;
+    for (size_t i = 0; i < count; i++)
+        page_ends[items[i].place / PAGE_BATCHES + 1]++;
     for (size_t page = 1; page < pages; page++)
         page_ends[page] += page_ends[page - 1];
-    for (size_t i = first; i < end; i++) {
-        const planned_batch *batch = &drawn->batches[i];
-        items[page_ends[places[i] / PAGE_BATCHES]++] = (work_item){
-            places[i] % PAGE_BATCHES * BATCH_POINTS + batch->count - 1, batch->block, batch->width};
+    for (size_t i = 0; i < count; i++) {
+        work_item *item = &sorted[page_ends[items[i].place / PAGE_BATCHES]++];
+        *item = items[i];
+        item->place %= PAGE_BATCHES;
     }
-    fill_buffer(self->buffers[ITEMS], (end - first) * sizeof *items, items, GL_STREAM_DRAW);
+    fill_buffer(self->buffers[ITEMS], count * sizeof *sorted, sorted, GL_STREAM_DRAW);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, self->buffers[ITEMS]);
 
     for (int step = self->wide_atomics; step < 2; step++) {
@@ -114,6 +141,21 @@ static bool draw_points(gl_backend *self, const plan *drawn, stp_error *error) {
     return true;
 }
 
+enum { COPY_PIECES = 4 };
+
+typedef struct {
+    uint32_t *to;
+    const uint32_t *from;
+    size_t count;
+} pixel_copy;
+
+static void copy_pixels(void *argument, size_t piece, int worker) {
+    (void)worker;
+    const pixel_copy *job = argument;
+    size_t first = job->count * piece / COPY_PIECES, end = job->count * (piece + 1) / COPY_PIECES;
+    memcpy(job->to + first, job->from + first, (end - first) * sizeof *job->to);
+}
+
 static void finish_picture(const gl_backend *self, const plan *drawn, stp_picture *picture) {
     enum { GROUP_SIDE = 16 };
     use_program(self, self->finish_program, &drawn->looking);
@@ -126,8 +168,10 @@ static void finish_picture(const gl_backend *self, const plan *drawn, stp_pictur
     glDispatchCompute((GLuint)(picture->width + GROUP_SIDE - 1) / GROUP_SIDE,
                       (GLuint)(picture->height + GROUP_SIDE - 1) / GROUP_SIDE, 1);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, (GLsizeiptr)(self->pixel_count * sizeof(uint32_t)),
-                       picture->pixels);
+    gl_copy(self->buffers[READ_BACK], 0, self->buffers[PIXELS], 0, self->pixel_count * sizeof(uint32_t));
+    glFinish();
+    pixel_copy job = {picture->pixels, self->read_back, self->pixel_count};
+    pool_run(self->workers, COPY_PIECES, copy_pixels, &job);
 }
 
 static bool draw(backend *base, const plan *drawn, bool first, stp_picture *picture, stp_error *error) {
@@ -166,6 +210,7 @@ static bool compile_programs(gl_backend *self, stp_error *error) {
 
 backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *error) {
     gl_backend *self = g_new0(gl_backend, 1);
+    self->workers = context->workers;
     self->base = (backend){.draw = draw, .destroy = destroy};
     if (!gl_context_open(&self->gl, hardware_only, error) || !compile_programs(self, error)) {
         destroy(&self->base);

@@ -1,4 +1,4 @@
-// One work group draws one batch, as cpu/raster.c does. A pixel keeps the least of depth above colour.
+// One work group draws a few batches, as cpu/raster.c does. A pixel keeps the least of depth above colour.
 // With WIDE_ATOMICS that is one atomic operation. Without, the batch is drawn twice: for depths, and then
 // for the colours of the points that won.
 
@@ -11,7 +11,7 @@ layout(location = 7) uniform bool depths_only;
 
 struct Batch { int x[BATCH_POINTS], y[BATCH_POINTS], z[BATCH_POINTS]; uint colors[BATCH_POINTS]; };
 struct Projection { vec4 rows[3]; ivec4 base; };
-struct Item { uint place, block; float width; };
+struct Item { uint place, count, block; float width; };
 
 layout(std430, binding = 1) restrict readonly buffer Page { Batch batches[]; };
 layout(std430, binding = 2) restrict readonly buffer Projections { Projection projections[]; };
@@ -23,7 +23,7 @@ layout(location = 2) uniform float near;
 layout(location = 3) uniform vec2 width_limits;
 layout(location = 4) uniform uint first_item;
 
-layout(local_size_x = 128) in;
+layout(local_size_x = 256) in;
 
 // Most points lose, and a plain read is far cheaper than an atomic operation.
 void offer(ivec2 pixel, uint depth, uint color) {
@@ -63,8 +63,8 @@ void draw_splat(vec2 middle, float width, uint depth, uint color) {
 void main() {
     Item item = items[first_item + gl_WorkGroupID.x];
     Projection onto = projections[item.block];
-    uint batch = item.place / BATCH_POINTS, last = item.place % BATCH_POINTS;
-    for (uint i = gl_LocalInvocationID.x; i <= last; i += gl_WorkGroupSize.x) {
+    for (uint point = gl_LocalInvocationID.x; point < item.count; point += gl_WorkGroupSize.x) {
+        uint batch = item.place + point / BATCH_POINTS, i = point % BATCH_POINTS;
         uint color = batches[batch].colors[i];
         vec3 offset = vec3(ivec3(batches[batch].x[i], batches[batch].y[i], batches[batch].z[i]) - onto.base.xyz);
         float depth = along(onto.rows[2], offset);

@@ -7,7 +7,8 @@
 #include "formats/laz/codec/pointwise.h"
 
 static bool begin_group(laz_group *group, arena *scratch) {
-    return group->layout->compressor == LAZ_LAYERED ? layered_begin(group, scratch) : pointwise_begin(group, scratch);
+    return group->layout->compressor == LAZ_LAYERED ? layered_begin(group, scratch)
+                                                    : pointwise_begin(group, scratch);
 }
 
 static void code_group(laz_group *group, unsigned live, uint32_t from, uint32_t count) {

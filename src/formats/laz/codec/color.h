@@ -22,7 +22,8 @@ typedef struct {
 } colors;
 
 ALWAYS_INLINE colors unpack_colors(words red_green, words blue) {
-    return (colors){{red_green & 255, red_green >> 8 & 255, red_green >> 16 & 255, red_green >> 24, blue & 255, blue >> 8 & 255}};
+    return (colors){{red_green & 255, red_green >> 8 & 255, red_green >> 16 & 255, red_green >> 24,
+                     blue & 255, blue >> 8 & 255}};
 }
 
 // `previous` names eight bytes for each lane.
@@ -31,7 +32,8 @@ ALWAYS_INLINE colors previous_colors(const range_coder *coder, words previous) {
 }
 
 ALWAYS_INLINE colors given_colors(const lane_column *columns, size_t index) {
-    return unpack_colors(given(columns, index, 2) | given(columns + 2, index, 2) << 16, given(columns + 4, index, 2));
+    return unpack_colors(given(columns, index, 2) | given(columns + 2, index, 2) << 16,
+                         given(columns + 4, index, 2));
 }
 
 ALWAYS_INLINE words changed_color_bytes(const colors *before, const colors *now) {
@@ -42,7 +44,8 @@ ALWAYS_INLINE words changed_color_bytes(const colors *before, const colors *now)
     return mask;
 }
 
-ALWAYS_INLINE void keep_colors(range_coder *coder, words previous, const lane_column *columns, size_t index, const colors *now) {
+ALWAYS_INLINE void keep_colors(range_coder *coder, words previous, const lane_column *columns, size_t index,
+                               const colors *now) {
     words channels[3];
 #pragma GCC unroll 3
     for (size_t channel = 0; channel < 3; channel++) {
@@ -64,9 +67,11 @@ ALWAYS_INLINE words predict_color_byte(const words *before, const words *now, in
     return lesser(greater(before[byte] + change, all(0)), all(255));
 }
 
-ALWAYS_INLINE void code_colors(range_coder *coder, words models, words previous, const lane_column *columns, size_t index) {
+ALWAYS_INLINE void code_colors(range_coder *coder, words models, words previous, const lane_column *columns,
+                               size_t index) {
     colors before = previous_colors(coder, previous), now = given_colors(columns, index);
-    words colorful = differ(now.bytes[0], now.bytes[2]) | differ(now.bytes[0], now.bytes[4]) | differ(now.bytes[1], now.bytes[3]) | differ(now.bytes[1], now.bytes[5]);
+    words colorful = differ(now.bytes[0], now.bytes[2]) | differ(now.bytes[0], now.bytes[4]) |
+                     differ(now.bytes[1], now.bytes[3]) | differ(now.bytes[1], now.bytes[5]);
     words mask = GIVEN(changed_color_bytes(&before, &now) | (colorful & NOT_GREY));
     note_changes(coder, mask);
     mask = code_bytes(coder, models + MEMBER(color_models, mask), mask, coder->live);
@@ -75,10 +80,15 @@ ALWAYS_INLINE void code_colors(range_coder *coder, words models, words previous,
 #pragma GCC unroll 6
     for (int i = 0; i < COLOR_BYTES; i++) {
         int byte = ORDER[i];
-        words wanted = has_bit(mask, 1U << byte) & (byte < 2 ? all(UINT32_MAX) : colorful), value = before.bytes[byte];
+        words wanted = has_bit(mask, 1U << byte) & (byte < 2 ? all(UINT32_MAX) : colorful),
+              value = before.bytes[byte];
         if (any(wanted))
-            value = pick(wanted, code_byte_steps(coder, models + MEMBER(color_models, steps) + (uint32_t)(byte * sizeof(byte_model)),
-                                                 predict_color_byte(before.bytes, now.bytes, byte), now.bytes[byte], wanted), value);
+            value =
+                pick(wanted,
+                     code_byte_steps(
+                         coder, models + MEMBER(color_models, steps) + (uint32_t)(byte * sizeof(byte_model)),
+                         predict_color_byte(before.bytes, now.bytes, byte), now.bytes[byte], wanted),
+                     value);
         if (!ENCODING)
             now.bytes[byte] = byte < 2 ? value : pick(colorful, value, now.bytes[byte % 2]);
     }

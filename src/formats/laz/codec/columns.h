@@ -22,7 +22,8 @@ static bool columns_allocate(lane_columns *columns, const laz_layout *layout, ar
 }
 
 // Makes index 0 the point at `from`, for some bytes of the record.
-static void columns_aim(lane_columns *columns, const laz_group *group, unsigned live, size_t from, size_t offset, size_t size) {
+static void columns_aim(lane_columns *columns, const laz_group *group, unsigned live, size_t from,
+                        size_t offset, size_t size) {
     for (size_t byte = offset; byte < offset + size; byte++) {
         lane_column *column = &columns->bytes[byte];
         column->stride = group->chunks[0].columns[byte].stride;

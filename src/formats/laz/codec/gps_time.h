@@ -61,12 +61,14 @@ ALWAYS_INLINE long_words code_long_bits(range_coder *coder, long_words values, w
 
 // The quotient in floats, as LASzip computes it. Where the step is zero, the result is unused.
 ALWAYS_INLINE floats step_quotients(words differences, words steps) {
-    return __builtin_convertvector((signed_words)differences, floats) / __builtin_convertvector((signed_words)(steps | (equal(steps, 0) & 1)), floats);
+    return __builtin_convertvector((signed_words)differences, floats) /
+           __builtin_convertvector((signed_words)(steps | (equal(steps, 0) & 1)), floats);
 }
 
 ALWAYS_INLINE words truncate_within(floats values, float low, float high) {
     words bits = pick((words)(values < low), (words)((floats){0} + low), (words)values);
-    return (words)__builtin_convertvector((floats)pick((words)(values > high), (words)((floats){0} + high), bits), signed_words);
+    return (words) __builtin_convertvector(
+        (floats)pick((words)(values > high), (words)((floats){0} + high), bits), signed_words);
 }
 
 ALWAYS_INLINE words choose_multiples(words differences, words steps) {
@@ -86,29 +88,38 @@ NEVER_INLINE uint32_t choose_far_action(const time_state *state, uint64_t time) 
     return TIME_NEW_SEQUENCE;
 }
 
-ALWAYS_INLINE words choose_time_actions(const range_coder *coder, words states, long_words times, words steps, words wanted, bool layered) {
+ALWAYS_INLINE words choose_time_actions(const range_coder *coder, words states, long_words times, words steps,
+                                        words wanted, bool layered) {
     long_words before = gather_long(coder->memory, states);
     words fits = difference_fits(times, before), differences = times.low - before.low;
     words actions = pick(equal(steps, 0), all(TIME_FIRST_STEP), choose_multiples(differences, steps));
     if (!layered)
         actions = pick(equal(differences, 0), all(TIME_SAME), actions);
     FOR_EACH_LANE_IN (lane, wanted & ~fits)
-        actions[lane] = choose_far_action((time_state *)(coder->memory + states[lane]), (uint64_t)times.high[lane] << 32 | times.low[lane]);
+        actions[lane] = choose_far_action((time_state *)(coder->memory + states[lane]),
+                                          (uint64_t)times.high[lane] << 32 | times.low[lane]);
     return actions;
 }
 
-CODING_STEP words code_time_symbols(range_coder *coder, words states, words idle, words symbols, words wanted) {
+CODING_STEP words code_time_symbols(range_coder *coder, words states, words idle, words symbols,
+                                    words wanted) {
     words models = states + pick(idle, all(MEMBER(time_state, idle)), all(MEMBER(time_state, running)));
     return code_scaled(coder, TIME_SYMBOLS, models, all(SYMBOL_SCALE_BITS), symbols, wanted);
 }
 
-ALWAYS_INLINE words code_time_actions(range_coder *coder, words states, words idle, words actions, words wanted, bool layered) {
-    words symbols = pick(idle, pick(equal(actions, TIME_FIRST_STEP), all(1), (actions - TIME_SAME + 1) & ~equal(actions, TIME_SAME)) - (uint32_t)layered,
+ALWAYS_INLINE words code_time_actions(range_coder *coder, words states, words idle, words actions,
+                                      words wanted, bool layered) {
+    words symbols = pick(idle,
+                         pick(equal(actions, TIME_FIRST_STEP), all(1),
+                              (actions - TIME_SAME + 1) & ~equal(actions, TIME_SAME)) -
+                             (uint32_t)layered,
                          actions - (above(actions, TIME_SAME) & (uint32_t)layered));
     symbols = code_time_symbols(coder, states, idle, symbols, wanted);
     words idle_symbols = symbols + (uint32_t)layered;
-    return pick(idle, pick(equal(idle_symbols, 1), all(TIME_FIRST_STEP), greater(idle_symbols, all(1)) + TIME_SAME - 1),
-                symbols + (above(symbols, TIME_SAME - 1) & (uint32_t)layered));
+    return pick(
+        idle,
+        pick(equal(idle_symbols, 1), all(TIME_FIRST_STEP), greater(idle_symbols, all(1)) + TIME_SAME - 1),
+        symbols + (above(symbols, TIME_SAME - 1) & (uint32_t)layered));
 }
 
 static void activate_sequence(time_state *state, unsigned number) {
@@ -125,7 +136,8 @@ ALWAYS_INLINE void count_miss(time_sequence *sequence, int32_t difference) {
 }
 
 // Misses, first steps and new sequences. For a new sequence, the integer is the time's upper half.
-NEVER_INLINE void settle_rare_times(range_coder *coder, words states, words actions, words integers, words lows, words rare) {
+NEVER_INLINE void settle_rare_times(range_coder *coder, words states, words actions, words integers,
+                                    words lows, words rare) {
     words fresh = equal(actions, TIME_NEW_SEQUENCE);
     if (any(fresh))
         lows = code_bits(coder, fresh & 32, lows);
@@ -154,7 +166,8 @@ ALWAYS_INLINE void advance_times(uint8_t *memory, words states, words difference
     }
 }
 
-ALWAYS_INLINE void deliver_times(const uint8_t *memory, words states, const lane_column *column, size_t index) {
+ALWAYS_INLINE void deliver_times(const uint8_t *memory, words states, const lane_column *column,
+                                 size_t index) {
     SPLIT(places, states);
     FOR_EACH_LANE (lane)
         if (!ENCODING)
@@ -162,13 +175,16 @@ ALWAYS_INLINE void deliver_times(const uint8_t *memory, words states, const lane
 }
 
 // POINT14 leaves out a time that has not changed, so not every lane is `wanted`.
-ALWAYS_INLINE void code_times(range_coder *coder, words states, const lane_column *column, size_t index, words wanted, bool layered) {
+ALWAYS_INLINE void code_times(range_coder *coder, words states, const lane_column *column, size_t index,
+                              words wanted, bool layered) {
     uint8_t *memory = coder->memory;
     long_words times = given_long(column, index);
     words actions = all(TIME_SAME), steps = all(0), pending = wanted & coder->live;
     for (int switches = 0; any(pending); switches++) {
         steps = gather(memory, states + MEMBER(time_sequence, step));
-        words coded = code_time_actions(coder, states, equal(steps, 0), GIVEN(choose_time_actions(coder, states, times, steps, pending, layered)), pending, layered);
+        words coded = code_time_actions(
+            coder, states, equal(steps, 0),
+            GIVEN(choose_time_actions(coder, states, times, steps, pending, layered)), pending, layered);
         words switched = above(coded, TIME_SWITCH - 1) & ~equal(coded, TIME_FIRST_STEP);
         actions = pick(pending & ~switched, coded, actions);
         pending &= switched;
@@ -181,17 +197,22 @@ ALWAYS_INLINE void code_times(range_coder *coder, words states, const lane_colum
             break;
         }
     }
-    words has_integer = ~equal(actions, TIME_SAME), fresh = equal(actions, TIME_NEW_SEQUENCE), special = above(actions, TIME_SAME - 1);
+    words has_integer = ~equal(actions, TIME_SAME), fresh = equal(actions, TIME_NEW_SEQUENCE),
+          special = above(actions, TIME_SAME - 1);
     if (any(has_integer)) {
-        words contexts = 1 - above(actions, 1) - above(actions, 9) - above(actions, 499) - above(actions, 500) - above(actions, 509);
+        words contexts = 1 - above(actions, 1) - above(actions, 9) - above(actions, 499) -
+                         above(actions, 500) - above(actions, 509);
         contexts = pick(special, fresh & 8, contexts + (equal(actions, 0) & 6));
         words predictions = (pick(above(actions, 500), 500 - actions, actions) & ~special) * steps;
         words integers = GIVEN(pick(fresh, times.high, times.low - gather(memory, states)));
         if (UNLIKELY(any(fresh)))
             predictions |= fresh & gather(memory, states + 4);
-        integers = code_integers(coder, 32, states + MEMBER(time_state, differences), contexts, predictions, integers, has_integer).values;
+        integers = code_integers(coder, 32, states + MEMBER(time_state, differences), contexts, predictions,
+                                 integers, has_integer)
+                       .values;
         advance_times(memory, states, integers & ~fresh, ~equal(actions, 1));
-        words rare = equal(actions, 0) | equal(actions, 500) | equal(actions, 510) | above(actions, TIME_SAME);
+        words rare =
+            equal(actions, 0) | equal(actions, 500) | equal(actions, 510) | above(actions, TIME_SAME);
         if (any(rare))
             settle_rare_times(coder, states, actions, integers, times.low, rare);
     }

@@ -36,30 +36,41 @@ CODING_STEP words code_large_classes(range_coder *coder, words models, words siz
 // Class 0 holds the differences 0 and 1 as they are. The others count their negative half first, then
 // their positive; the leading eight bits of that index have a model, and the rest are raw. Class 32 holds
 // only the lowest number there is.
-CODING_STEP words code_differences(range_coder *coder, words models, words sizes, words differences, words wanted) {
+CODING_STEP words code_differences(range_coder *coder, words models, words sizes, words differences,
+                                   words wanted) {
     words lowest = equal(sizes, 32), size = sizes & 31, span = (all(1) << size) - 1, nonzero = span & 1;
     words indices = GIVEN((differences + pick(above(differences, 0), -nonzero, span)) & ~lowest);
     words raw_bits = greater(size, all(8)) - 8, rest = indices & ((all(1) << raw_bits) - 1);
-    words leading = code_scaled(coder, BYTE_ROOM, models + size * sizeof(byte_model), BIT_SCALE_BITS + nonzero * (SYMBOL_SCALE_BITS - BIT_SCALE_BITS),
+    words leading = code_scaled(coder, BYTE_ROOM, models + size * sizeof(byte_model),
+                                BIT_SCALE_BITS + nonzero * (SYMBOL_SCALE_BITS - BIT_SCALE_BITS),
                                 indices >> raw_bits, wanted & ~lowest);
     if (any(above(raw_bits, 0)))
-        rest = UNLIKELY(any(above(raw_bits, 19))) ? code_bits(coder, raw_bits, rest) : code_few_bits(coder, raw_bits, rest);
+        rest = UNLIKELY(any(above(raw_bits, 19))) ? code_bits(coder, raw_bits, rest)
+                                                  : code_few_bits(coder, raw_bits, rest);
     indices = leading << raw_bits | rest;
-    return ENCODING ? differences : (indices + pick((words)((signed_words)indices > (signed_words)(span >> 1)), nonzero, -span)) | lowest << 31;
+    return ENCODING ? differences
+                    : (indices +
+                       pick((words)((signed_words)indices > (signed_words)(span >> 1)), nonzero, -span)) |
+                          lowest << 31;
 }
 
 // Lanes that are not wanted code nothing, and give their prediction.
-ALWAYS_INLINE coded_integers code_integers(range_coder *coder, unsigned width, words models, words contexts, words predictions,
-                                           words values, words wanted) {
-    words differences = GIVEN((words)((signed_words)((values - predictions) << (32 - width)) >> (32 - width)) & wanted & coder->live);
+ALWAYS_INLINE coded_integers code_integers(range_coder *coder, unsigned width, words models, words contexts,
+                                           words predictions, words values, words wanted) {
+    words differences =
+        GIVEN((words)((signed_words)((values - predictions) << (32 - width)) >> (32 - width)) & wanted &
+              coder->live);
     words sizes = GIVEN(bit_length(pick(above(differences, 0), differences - 1, -differences)));
     words size_models = models + MEMBER(integer_models, size_classes) + contexts * sizeof(small_model);
-    sizes = width == 32 ? code_large_classes(coder, size_models, sizes, wanted) : code_small_symbols(coder, size_models, sizes, wanted);
+    sizes = width == 32 ? code_large_classes(coder, size_models, sizes, wanted)
+                        : code_small_symbols(coder, size_models, sizes, wanted);
     values = predictions + code_differences(coder, models, sizes, differences, wanted);
     return (coded_integers){values & UINT32_MAX >> (32 - width), sizes};
 }
 
 // For rare fields and old variants, where a call keeps the code small.
-NEVER_INLINE words code_rare_integers(range_coder *coder, unsigned width, words models, words contexts, words predictions, words values, words wanted) {
-    return any(wanted) ? code_integers(coder, width, models, contexts, predictions, values, wanted).values : predictions;
+NEVER_INLINE words code_rare_integers(range_coder *coder, unsigned width, words models, words contexts,
+                                      words predictions, words values, words wanted) {
+    return any(wanted) ? code_integers(coder, width, models, contexts, predictions, values, wanted).values
+                       : predictions;
 }

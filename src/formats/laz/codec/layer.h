@@ -26,8 +26,8 @@ typedef struct layer layer;
 
 typedef struct {
     size_t slot_size;
-    void (*reset)(slot_head *slot);  // makes the models fresh; `previous` is already set
-    void (*leave)(slot_head *slot);  // brings `previous` up to date, where the layer does not do so itself
+    void (*reset)(slot_head *slot); // makes the models fresh; `previous` is already set
+    void (*leave)(slot_head *slot); // brings `previous` up to date, where the layer does not do so itself
     void (*code)(layer *coded, size_t count);
 } layer_kind;
 
@@ -66,7 +66,8 @@ NEVER_INLINE words switch_slots(layer *coded, words numbers) {
 
 // Makes the points' slots current, and returns what switch_slots does.
 ALWAYS_INLINE words enter_slots(layer *coded, words contexts) {
-    words numbers = contexts & CONTEXT_CHANNEL & (coded->keeps_channel ? all(UINT32_MAX) : has_bit(contexts, CONTEXT_SWITCHED));
+    words numbers = contexts & CONTEXT_CHANNEL &
+                    (coded->keeps_channel ? all(UINT32_MAX) : has_bit(contexts, CONTEXT_SWITCHED));
     return UNLIKELY(any(differ(numbers, coded->current))) ? switch_slots(coded, numbers) : coded->slots;
 }
 

@@ -28,11 +28,15 @@ static void short_reset(slot_head *slot) {
 // Z (32 bits) and intensity (16) are predicted from the last point at the same place in its pulse.
 ALWAYS_INLINE void code_by_place(layer *coded, size_t index, unsigned width) {
     range_coder *coder = &coded->coder;
-    words contexts = coded->contexts[index], slots = enter_slots(coded, contexts), place = contexts >> CONTEXT_PLACE_SHIFT & 3;
-    words entry = width == 32 ? contexts >> CONTEXT_LEVEL_SHIFT & 7 : 2 * place - has_bit(contexts, CONTEXT_TIME);
+    words contexts = coded->contexts[index], slots = enter_slots(coded, contexts),
+          place = contexts >> CONTEXT_PLACE_SHIFT & 3;
+    words entry =
+        width == 32 ? contexts >> CONTEXT_LEVEL_SHIFT & 7 : 2 * place - has_bit(contexts, CONTEXT_TIME);
     words last = slots + MEMBER(integer_slot, last) + 4 * entry, predictions = gather(coder->memory, last);
-    words values = code_integers(coder, width, slots + MEMBER(integer_slot, models), width == 32 ? contexts >> CONTEXT_Z_SHIFT : place,
-                                 predictions, given(coded->columns, index, width / 8), coder->live).values;
+    words values = code_integers(coder, width, slots + MEMBER(integer_slot, models),
+                                 width == 32 ? contexts >> CONTEXT_Z_SHIFT : place, predictions,
+                                 given(coded->columns, index, width / 8), coder->live)
+                       .values;
     note_changes(coder, values ^ predictions);
     scatter(coder->memory, last, values);
     scatter(coder->memory, slots, values);
@@ -55,7 +59,9 @@ ALWAYS_INLINE void code_if_changed(layer *coded, size_t index, uint32_t changed_
     note_changes(coder, wanted);
     if (any(wanted)) {
         words by_time = changed_bit == CONTEXT_ANGLE ? has_bit(contexts, CONTEXT_TIME) & 1 : all(0);
-        values = code_integers(coder, 16, slots + MEMBER(integer_slot, models), by_time, values, given(coded->columns, index, 2), wanted).values;
+        values = code_integers(coder, 16, slots + MEMBER(integer_slot, models), by_time, values,
+                               given(coded->columns, index, 2), wanted)
+                     .values;
         scatter(coder->memory, slots, values);
     }
     deliver(coded->columns, index, 2, values);
@@ -87,7 +93,8 @@ ALWAYS_INLINE words pack_flags(words bytes) {
 ALWAYS_INLINE void code_by_family(layer *coded, size_t index, int field) {
     range_coder *coder = &coded->coder;
     words contexts = coded->contexts[index], slots = enter_slots(coded, contexts);
-    words values = given(coded->columns, index, 1), before = gather(coder->memory, slots), members = before >> 2;
+    words values = given(coded->columns, index, 1), before = gather(coder->memory, slots),
+          members = before >> 2;
     if (field == POINT14_CLASS)
         members = 2 * (before & 31) - has_bit(contexts, 3 << CONTEXT_PLACE_SHIFT);
     if (field == POINT14_FLAGS) {
@@ -95,7 +102,10 @@ ALWAYS_INLINE void code_by_family(layer *coded, size_t index, int field) {
         members = before = pack_flags(before);
     }
     note_changes(coder, values ^ before);
-    values = code_bytes(coder, family_members(coder, slots + MEMBER(family_slot, family), members, field == POINT14_FLAGS ? 64 : 256), values, coder->live);
+    values = code_bytes(coder,
+                        family_members(coder, slots + MEMBER(family_slot, family), members,
+                                       field == POINT14_FLAGS ? 64 : 256),
+                        values, coder->live);
     if (field == POINT14_FLAGS)
         values = (values & 15) | values >> 4 << 6;
     scatter(coder->memory, slots, values);
@@ -128,7 +138,8 @@ static void time_slot_leave(slot_head *slot) {
 }
 
 ALWAYS_INLINE void code_time_layer(layer *coded, size_t index) {
-    words contexts = coded->contexts[index], slots = enter_slots(coded, contexts), wanted = has_bit(contexts, CONTEXT_TIME);
+    words contexts = coded->contexts[index], slots = enter_slots(coded, contexts),
+          wanted = has_bit(contexts, CONTEXT_TIME);
     note_changes(&coded->coder, wanted);
     code_times(&coded->coder, slots + MEMBER(time_slot, time), coded->columns, index, wanted, true);
 }
@@ -162,10 +173,13 @@ static void infrared_reset(slot_head *slot) {
 
 ALWAYS_INLINE void code_infrared(layer *coded, size_t index) {
     range_coder *coder = &coded->coder;
-    words previous = enter_slots(coded, coded->contexts[index]), before = gather(coder->memory, previous), now = given(coded->columns, index, 2);
+    words previous = enter_slots(coded, coded->contexts[index]), before = gather(coder->memory, previous),
+          now = given(coded->columns, index, 2);
     words low = before & 255, high = before >> 8, models = coded->slots + MEMBER(infrared_slot, steps);
     note_changes(coder, now ^ before);
-    words masks = code_small_symbols(coder, coded->slots + MEMBER(infrared_slot, mask), (differ(now & 255, low) & 1) | (differ(now >> 8, high) & 2), coder->live);
+    words masks =
+        code_small_symbols(coder, coded->slots + MEMBER(infrared_slot, mask),
+                           (differ(now & 255, low) & 1) | (differ(now >> 8, high) & 2), coder->live);
     if (any(has_bit(masks, 1)))
         low = code_byte_steps(coder, models, low, now, has_bit(masks, 1));
     if (any(has_bit(masks, 2)))
@@ -200,7 +214,8 @@ static void extra_slot_reset(slot_head *slot) {
 ALWAYS_INLINE void code_extra_byte(layer *coded, size_t index) {
     range_coder *coder = &coded->coder;
     words previous = enter_slots(coded, coded->contexts[index]), before = gather(coder->memory, previous);
-    words now = code_byte_steps(coder, coded->slots + MEMBER(extra_slot, steps), before, given_piece(coded->columns, index, 1), coder->live);
+    words now = code_byte_steps(coder, coded->slots + MEMBER(extra_slot, steps), before,
+                                given_piece(coded->columns, index, 1), coder->live);
     note_changes(coder, now ^ before);
     scatter(coder->memory, previous, now);
     deliver_piece(coded->columns, index, 1, now);

@@ -99,17 +99,20 @@ static void repeat_first_value(const layer *coded, const laz_chunk *chunk, size_
 }
 
 // The channel lies among the flags, but comes from the XY layer.
-static void add_channels(const words *contexts, const laz_group *group, unsigned live, size_t from, size_t count) {
+static void add_channels(const words *contexts, const laz_group *group, unsigned live, size_t from,
+                         size_t count) {
     words seen = all(0);
     for (size_t index = 0; index < count; index++)
         seen |= contexts[index] & CONTEXT_CHANNEL;
     for (int lane = 0; lane < group->count; lane++) {
         const laz_chunk *chunk = &group->chunks[lane];
         uint8_t *flags = chunk->columns[POINT14_FLAGS].first;
-        if (!(live >> lane & 1) || !flags || !(seen[lane] | (chunk->first_record[POINT14_FLAGS] >> CHANNEL_SHIFT & CONTEXT_CHANNEL)))
+        if (!(live >> lane & 1) || !flags ||
+            !(seen[lane] | (chunk->first_record[POINT14_FLAGS] >> CHANNEL_SHIFT & CONTEXT_CHANNEL)))
             continue;
         for (size_t index = 0; index < count; index++)
-            flags[from + index] = (uint8_t)((flags[from + index] & ~(CONTEXT_CHANNEL << CHANNEL_SHIFT)) | (contexts[index][lane] & CONTEXT_CHANNEL) << CHANNEL_SHIFT);
+            flags[from + index] = (uint8_t)((flags[from + index] & ~(CONTEXT_CHANNEL << CHANNEL_SHIFT)) |
+                                            (contexts[index][lane] & CONTEXT_CHANNEL) << CHANNEL_SHIFT);
     }
 }
 

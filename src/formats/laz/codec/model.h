@@ -4,7 +4,13 @@
 
 #include "formats/laz/codec/words.h"
 
-enum { SYMBOL_SCALE_BITS = 15, BIT_SCALE_BITS = 13, GROUP = 16, END_BIAS = 0x8000, MODEL_END = UINT16_MAX ^ END_BIAS };
+enum {
+    SYMBOL_SCALE_BITS = 15,
+    BIT_SCALE_BITS = 13,
+    GROUP = 16,
+    END_BIAS = 0x8000,
+    MODEL_END = UINT16_MAX ^ END_BIAS
+};
 
 // `end[s]` is the cumulative value at which symbol s ends. From the last symbol on it is MODEL_END, which
 // is more than any range holds. Before the first, in `start`, it is 0. All have END_BIAS flipped, since
@@ -21,9 +27,9 @@ _Static_assert(sizeof(model) == 32 && offsetof(model, start) == 30, "`start` com
 #define DEFINE_MODEL(name, room, groups)                                                                     \
     typedef struct {                                                                                         \
         _Alignas(32) model head;                                                                             \
-        uint16_t end[room];                                                                                   \
+        uint16_t end[room];                                                                                  \
         uint16_t count[room];                                                                                \
-        uint16_t group_end[groups];                                                                           \
+        uint16_t group_end[groups];                                                                          \
     } name
 
 enum { SMALL_ROOM = 48, BYTE_ROOM = 256, TIME_ROOM = 528 };
@@ -54,14 +60,18 @@ ALWAYS_INLINE size_t bytes_below(const uint8_t *ends, int count, const uint32_t 
     __m256i wanted = _mm256_set1_epi16((short)load_u16(limit));
     uint64_t below = (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi16(wanted, ((const __m256i *)ends)[0]));
     if (count > GROUP)
-        below |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi16(wanted, ((const __m256i *)ends)[1])) << 32;
+        below |=
+            (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi16(wanted, ((const __m256i *)ends)[1]))
+            << 32;
     return (size_t)__builtin_popcountll(below);
 #elif defined(__SSE2__)
     __m128i wanted = _mm_set1_epi16((short)*limit);
     uint64_t below = 0;
     for (size_t group = 0; group < (size_t)count; group += GROUP) {
         const __m128i *pair = (const __m128i *)(ends + 2 * group);
-        below |= (uint64_t)_mm_movemask_epi8(_mm_packs_epi16(_mm_cmpgt_epi16(wanted, pair[0]), _mm_cmpgt_epi16(wanted, pair[1]))) << group;
+        below |= (uint64_t)_mm_movemask_epi8(
+                     _mm_packs_epi16(_mm_cmpgt_epi16(wanted, pair[0]), _mm_cmpgt_epi16(wanted, pair[1])))
+                 << group;
     }
     return 2 * (size_t)__builtin_ctzll(~below);
 #else
@@ -78,7 +88,8 @@ ALWAYS_INLINE size_t model_find_group(model *head, unsigned most_symbols, const 
     size_t room = model_room(most_symbols);
     if (room == SMALL_ROOM)
         return 0;
-    return GROUP * bytes_below((const uint8_t *)model_group_ends(head, room), room == TIME_ROOM ? 2 * GROUP : GROUP, limit);
+    return GROUP * bytes_below((const uint8_t *)model_group_ends(head, room),
+                               room == TIME_ROOM ? 2 * GROUP : GROUP, limit);
 }
 
 ALWAYS_INLINE size_t model_find(model *head, unsigned most_symbols, const uint32_t *limit, size_t group) {

@@ -63,7 +63,8 @@ static bool pointwise_begin(laz_group *group, arena *scratch) {
         return false;
     *state = (pointwise_state){.extra = arena_take(scratch, extra_bytes * sizeof(words))};
     if (!state->extra || !columns_allocate(&state->columns, group->layout, scratch) ||
-        !coder_allocate(&state->coder, sizeof(pointwise_lane) + extra_bytes * sizeof(byte_model), scratch, &state->lanes))
+        !coder_allocate(&state->coder, sizeof(pointwise_lane) + extra_bytes * sizeof(byte_model), scratch,
+                        &state->lanes))
         return false;
     for (int lane = 0; lane < LANES; lane++) {
         point_reset(state, lane, first_record_of(group, lane));
@@ -75,8 +76,9 @@ static bool pointwise_begin(laz_group *group, arena *scratch) {
 // Which predictors a point uses, by its number of returns (rows) and its return number (columns).
 ALWAYS_INLINE words return_groups(words returns) {
     static const uint32_t GROUPS[8][8] = {
-        {15, 14, 13, 12, 11, 10, 9, 8}, {14, 0, 1, 3, 6, 10, 10, 9},     {13, 1, 2, 4, 7, 11, 11, 10},   {12, 3, 4, 5, 8, 12, 12, 11},
-        {11, 6, 7, 8, 9, 13, 13, 12},   {10, 10, 11, 12, 13, 14, 14, 13}, {9, 10, 11, 12, 13, 14, 15, 14}, {8, 9, 10, 11, 12, 13, 14, 15},
+        {15, 14, 13, 12, 11, 10, 9, 8},  {14, 0, 1, 3, 6, 10, 10, 9},    {13, 1, 2, 4, 7, 11, 11, 10},
+        {12, 3, 4, 5, 8, 12, 12, 11},    {11, 6, 7, 8, 9, 13, 13, 12},   {10, 10, 11, 12, 13, 14, 14, 13},
+        {9, 10, 11, 12, 13, 14, 15, 14}, {8, 9, 10, 11, 12, 13, 14, 15},
     };
     return gather((const uint8_t *)GROUPS, (returns & 63) * 4);
 }
@@ -84,15 +86,21 @@ ALWAYS_INLINE words return_groups(words returns) {
 ALWAYS_INLINE words choose_masks(const pointwise_state *state, size_t index) {
     const lane_column *record = state->columns.bytes;
     words returns = given(record + POINT10_RETURNS, index, 1);
-    words last_intensity = gather(state->coder.memory, LANE_MEMBER(state, last_intensity) + 4 * return_groups(returns));
-    return (differ(returns, state->returns) & 32) | (differ(given(record + POINT10_INTENSITY, index, 2), last_intensity) & 16) | attribute_changes(state, index);
+    words last_intensity =
+        gather(state->coder.memory, LANE_MEMBER(state, last_intensity) + 4 * return_groups(returns));
+    return (differ(returns, state->returns) & 32) |
+           (differ(given(record + POINT10_INTENSITY, index, 2), last_intensity) & 16) |
+           attribute_changes(state, index);
 }
 
 // A value that is predicted by, and then replaces, the one at `last`.
-ALWAYS_INLINE void code_from_last(range_coder *coder, unsigned width, words models, words contexts, words last, const lane_column *column, size_t index, words wanted) {
+ALWAYS_INLINE void code_from_last(range_coder *coder, unsigned width, words models, words contexts,
+                                  words last, const lane_column *column, size_t index, words wanted) {
     words values = gather(coder->memory, last);
     if (any(wanted)) {
-        values = code_integers(coder, width, models, contexts, values, given(column, index, width / 8), wanted).values;
+        values =
+            code_integers(coder, width, models, contexts, values, given(column, index, width / 8), wanted)
+                .values;
         scatter(coder->memory, last, values);
     }
     deliver(column, index, width / 8, values);
@@ -102,18 +110,24 @@ ALWAYS_INLINE void code_points(pointwise_state *state, size_t index) {
     range_coder *coder = &state->coder;
     const lane_column *record = state->columns.bytes;
     words masks = code_bytes(coder, LANE_MEMBER(state, mask), GIVEN(choose_masks(state, index)), coder->live);
-    words returns = state->returns = code_changed_bytes(state, LANE_MEMBER(state, returns), state->returns, POINT10_RETURNS, index, masks, 32);
+    words returns = state->returns = code_changed_bytes(state, LANE_MEMBER(state, returns), state->returns,
+                                                        POINT10_RETURNS, index, masks, 32);
     words groups = return_groups(returns), count = returns >> 3 & 7, number = returns & 7;
-    code_from_last(coder, 16, LANE_MEMBER(state, intensity), lesser(groups, all(3)), LANE_MEMBER(state, last_intensity) + 4 * groups,
-                   record + POINT10_INTENSITY, index, has_bit(masks, 16));
-    state->class_byte = code_changed_bytes(state, LANE_MEMBER(state, classes), state->class_byte, POINT10_CLASS, index, masks, 8);
+    code_from_last(coder, 16, LANE_MEMBER(state, intensity), lesser(groups, all(3)),
+                   LANE_MEMBER(state, last_intensity) + 4 * groups, record + POINT10_INTENSITY, index,
+                   has_bit(masks, 16));
+    state->class_byte = code_changed_bytes(state, LANE_MEMBER(state, classes), state->class_byte,
+                                           POINT10_CLASS, index, masks, 8);
     if (any(has_bit(masks, 4)))
-        state->angle = code_byte_steps(coder, LANE_MEMBER(state, angle_steps) + (has_bit(returns, 64) & sizeof(byte_model)), state->angle,
-                                       given(record + POINT10_ANGLE, index, 1), has_bit(masks, 4));
+        state->angle = code_byte_steps(
+            coder, LANE_MEMBER(state, angle_steps) + (has_bit(returns, 64) & sizeof(byte_model)),
+            state->angle, given(record + POINT10_ANGLE, index, 1), has_bit(masks, 4));
     finish_attributes(state, index, masks);
 
-    words z_contexts = code_plane(coder, LANE_MEMBER(state, plane), groups, equal(count, 1) & 1, record, index);
-    code_from_last(coder, 32, LANE_MEMBER(state, z), z_contexts, LANE_MEMBER(state, last_z) + 4 * greater(count - number, number - count),
+    words z_contexts =
+        code_plane(coder, LANE_MEMBER(state, plane), groups, equal(count, 1) & 1, record, index);
+    code_from_last(coder, 32, LANE_MEMBER(state, z), z_contexts,
+                   LANE_MEMBER(state, last_z) + 4 * greater(count - number, number - count),
                    record + POINT10_Z, index, coder->live);
 }
 
@@ -123,9 +137,12 @@ ALWAYS_INLINE void code_extra_bytes(pointwise_state *state, const laz_item *item
         const lane_column *column = state->columns.bytes + item->offset + byte;
         words *previous = &state->extra[byte], value = given_piece(column, index, 1);
         if (LIKELY(item->version == 2))
-            *previous = code_byte_steps(coder, state->lanes + (uint32_t)(sizeof(pointwise_lane) + byte * sizeof(byte_model)), *previous, value, coder->live);
+            *previous = code_byte_steps(
+                coder, state->lanes + (uint32_t)(sizeof(pointwise_lane) + byte * sizeof(byte_model)),
+                *previous, value, coder->live);
         else
-            *previous = code_rare_integers(coder, 8, LANE_MEMBER(state, old_extra), all(byte), *previous, value, coder->live);
+            *previous = code_rare_integers(coder, 8, LANE_MEMBER(state, old_extra), all(byte), *previous,
+                                           value, coder->live);
         deliver_piece(column, index, 1, *previous);
     }
 }
@@ -143,15 +160,18 @@ static void pointwise_code(laz_group *group, unsigned live, uint32_t from, uint3
         else
             code_points_v1(state, index);
         if (items[LAZ_TIME].size && items[LAZ_TIME].version == 2)
-            code_times(coder, LANE_MEMBER(state, time), record + items[LAZ_TIME].offset, index, coder->live, false);
+            code_times(coder, LANE_MEMBER(state, time), record + items[LAZ_TIME].offset, index, coder->live,
+                       false);
         else if (items[LAZ_TIME].size)
             code_times_v1(coder, LANE_MEMBER(state, time), record + items[LAZ_TIME].offset, index);
         if (items[LAZ_COLOR].size && items[LAZ_COLOR].version == 2)
-            code_colors(coder, LANE_MEMBER(state, color_steps), LANE_MEMBER(state, color), record + items[LAZ_COLOR].offset, index);
+            code_colors(coder, LANE_MEMBER(state, color_steps), LANE_MEMBER(state, color),
+                        record + items[LAZ_COLOR].offset, index);
         else if (items[LAZ_COLOR].size)
             code_colors_v1(state, record + items[LAZ_COLOR].offset, index);
         if (items[LAZ_WAVE].size)
-            code_waves(coder, LANE_MEMBER(state, wave_steps), LANE_MEMBER(state, wave), record + items[LAZ_WAVE].offset, index);
+            code_waves(coder, LANE_MEMBER(state, wave_steps), LANE_MEMBER(state, wave),
+                       record + items[LAZ_WAVE].offset, index);
         code_extra_bytes(state, &items[LAZ_EXTRA], index);
         coder_check(coder);
     }

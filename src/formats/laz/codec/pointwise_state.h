@@ -6,7 +6,15 @@
 #include "formats/laz/codec/wave_packet.h"
 
 // Where the fields lie in a record.
-enum { POINT10_Z = 8, POINT10_INTENSITY = 12, POINT10_RETURNS = 14, POINT10_CLASS, POINT10_ANGLE, POINT10_USER, POINT10_SOURCE };
+enum {
+    POINT10_Z = 8,
+    POINT10_INTENSITY = 12,
+    POINT10_RETURNS = 14,
+    POINT10_CLASS,
+    POINT10_ANGLE,
+    POINT10_USER,
+    POINT10_SOURCE
+};
 
 // Of one lane. The models for its extra bytes follow.
 typedef struct {
@@ -26,7 +34,7 @@ typedef struct {
 
 typedef struct {
     range_coder coder;
-    words lanes; // where each pointwise_lane lies
+    words lanes;                                    // where each pointwise_lane lies
     words returns, class_byte, angle, user, source; // of the previous points
     words old_steps[2][3], old_z, old_intensity;    // version 1
     unsigned oldest_step;
@@ -35,26 +43,33 @@ typedef struct {
 } pointwise_state;
 
 // A byte, with the model that its previous value selects, in the lanes whose mask has that bit.
-ALWAYS_INLINE words code_changed_bytes(pointwise_state *state, words families, words previous, size_t offset, size_t index, words masks, uint32_t bit) {
+ALWAYS_INLINE words code_changed_bytes(pointwise_state *state, words families, words previous, size_t offset,
+                                       size_t index, words masks, uint32_t bit) {
     words wanted = has_bit(masks, bit);
     if (!any(wanted))
         return previous;
     words models = family_members(&state->coder, families, previous, 256);
-    return code_bytes(&state->coder, models, given(state->columns.bytes + offset, index, 1), wanted) | (previous & ~wanted);
+    return code_bytes(&state->coder, models, given(state->columns.bytes + offset, index, 1), wanted) |
+           (previous & ~wanted);
 }
 
 // The low four bits of the mask, which mean the same in both versions.
 ALWAYS_INLINE words attribute_changes(const pointwise_state *state, size_t index) {
     const lane_column *record = state->columns.bytes;
-    return (differ(given(record + POINT10_CLASS, index, 1), state->class_byte) & 8) | (differ(given(record + POINT10_ANGLE, index, 1), state->angle) & 4) |
-           (differ(given(record + POINT10_USER, index, 1), state->user) & 2) | (differ(given(record + POINT10_SOURCE, index, 2), state->source) & 1);
+    return (differ(given(record + POINT10_CLASS, index, 1), state->class_byte) & 8) |
+           (differ(given(record + POINT10_ANGLE, index, 1), state->angle) & 4) |
+           (differ(given(record + POINT10_USER, index, 1), state->user) & 2) |
+           (differ(given(record + POINT10_SOURCE, index, 2), state->source) & 1);
 }
 
 ALWAYS_INLINE void finish_attributes(pointwise_state *state, size_t index, words masks) {
     const lane_column *record = state->columns.bytes;
-    state->user = code_changed_bytes(state, LANE_MEMBER(state, users), state->user, POINT10_USER, index, masks, 2);
+    state->user =
+        code_changed_bytes(state, LANE_MEMBER(state, users), state->user, POINT10_USER, index, masks, 2);
     if (UNLIKELY(any(has_bit(masks, 1))))
-        state->source = code_rare_integers(&state->coder, 16, LANE_MEMBER(state, source), all(0), state->source, given(record + POINT10_SOURCE, index, 2), has_bit(masks, 1));
+        state->source =
+            code_rare_integers(&state->coder, 16, LANE_MEMBER(state, source), all(0), state->source,
+                               given(record + POINT10_SOURCE, index, 2), has_bit(masks, 1));
     deliver(record + POINT10_RETURNS, index, 1, state->returns);
     deliver(record + POINT10_CLASS, index, 1, state->class_byte);
     deliver(record + POINT10_ANGLE, index, 1, state->angle);

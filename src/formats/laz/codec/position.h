@@ -56,10 +56,13 @@ static void plane_reset(axis_state axes[2], const uint8_t *record) {
 enum { Z_CONTEXTS = 20 };
 
 // Returns the size classes.
-CODING_STEP words code_axis(range_coder *coder, words states, words tracker_numbers, words contexts, const lane_column *column, size_t index) {
+CODING_STEP words code_axis(range_coder *coder, words states, words tracker_numbers, words contexts,
+                            const lane_column *column, size_t index) {
     uint8_t *memory = coder->memory;
-    words trackers = states + tracker_numbers * sizeof(tracker), previous = gather(memory, states + MEMBER(axis_state, previous));
-    coded_integers coded = code_integers(coder, 32, states + MEMBER(axis_state, models), contexts, gather(memory, trackers + MEMBER(tracker, middle)),
+    words trackers = states + tracker_numbers * sizeof(tracker),
+          previous = gather(memory, states + MEMBER(axis_state, previous));
+    coded_integers coded = code_integers(coder, 32, states + MEMBER(axis_state, models), contexts,
+                                         gather(memory, trackers + MEMBER(tracker, middle)),
                                          given(column, index, 4) - previous, coder->live);
     SPLIT(places, trackers);
     SPLIT(steps, coded.values);
@@ -71,8 +74,10 @@ CODING_STEP words code_axis(range_coder *coder, words states, words tracker_numb
 }
 
 // `single` is 1 where the pulse had one return. Returns the contexts for Z.
-ALWAYS_INLINE words code_plane(range_coder *coder, words axes, words trackers, words single, const lane_column *record, size_t index) {
+ALWAYS_INLINE words code_plane(range_coder *coder, words axes, words trackers, words single,
+                               const lane_column *record, size_t index) {
     words x_size = code_axis(coder, axes, trackers, single, record, index);
-    words y_size = code_axis(coder, axes + sizeof(axis_state), trackers, single + lesser(x_size & ~1U, all(20)), record + 4, index);
+    words y_size = code_axis(coder, axes + sizeof(axis_state), trackers,
+                             single + lesser(x_size & ~1U, all(20)), record + 4, index);
     return single + lesser((x_size + y_size) >> 1 & ~1U, all(18));
 }

@@ -81,7 +81,8 @@ ALWAYS_INLINE words look_ahead(const range_coder *coder) {
 
 // A symbol leaves at least nine bits of range; raw bits may leave only five.
 ALWAYS_INLINE void narrow(range_coder *coder, words start, words width, words ahead, bool raw) {
-    words shift = (equal(width >> 24, 0) & 8) + (equal(width >> 16, 0) & 8) + (raw ? equal(width >> 8, 0) & 8 : all(0));
+    words shift =
+        (equal(width >> 24, 0) & 8) + (equal(width >> 16, 0) & 8) + (raw ? equal(width >> 8, 0) & 8 : all(0));
     if (LANES == 1)
         shift = all((uint32_t)__builtin_clz(width[0]) & 24);
     words at = coder->at;
@@ -101,7 +102,8 @@ ALWAYS_INLINE void narrow(range_coder *coder, words start, words width, words ah
 
 // `most_symbols` is a constant that no model's number of symbols exceeds. Lanes that are not `wanted` code
 // nothing, and give symbol 0.
-ALWAYS_INLINE words code_scaled(range_coder *coder, unsigned most_symbols, words models, words scale_bits, words symbols, words wanted) {
+ALWAYS_INLINE words code_scaled(range_coder *coder, unsigned most_symbols, words models, words scale_bits,
+                                words symbols, words wanted) {
     wanted &= coder->live;
     words range = coder->range, unit = range >> scale_bits;
     SPLIT(limits, ENCODING ? (symbols & wanted) * 2 : (divide(coder->code, unit) + 1) ^ END_BIAS);
@@ -123,7 +125,8 @@ ALWAYS_INLINE words code_scaled(range_coder *coder, unsigned most_symbols, words
     }
     words ends = join(pairs) ^ (END_BIAS * 0x10001U), start = unit * (ends & 0xFFFF);
     // The last symbol takes the remainder, and only its end has the top bit.
-    narrow(coder, start, pick((words)((signed_words)ends < 0), range, unit * (ends >> 16)) - start, ahead, false);
+    narrow(coder, start, pick((words)((signed_words)ends < 0), range, unit * (ends >> 16)) - start, ahead,
+           false);
     split_words found = {ENCODING ? symbols & wanted : join(doubled) >> 1};
     FOR_EACH_LANE (lane) {
         model *head = (model *)(coder->memory + offsets[lane]);
@@ -149,7 +152,8 @@ CODING_STEP words code_bytes(range_coder *coder, words models, words symbols, wo
 }
 
 // Bytes as their differences from predictions. Lanes that are not wanted give the prediction.
-ALWAYS_INLINE words code_byte_steps(range_coder *coder, words models, words predictions, words bytes, words wanted) {
+ALWAYS_INLINE words code_byte_steps(range_coder *coder, words models, words predictions, words bytes,
+                                    words wanted) {
     return (predictions + code_bytes(coder, models, (bytes - predictions) & 255, wanted)) & 255;
 }
 
@@ -184,7 +188,8 @@ DEFINE_FAMILY(large_family, 256);
 #define FAMILY_RESET(family) memset((family).ready, 0, sizeof(family).ready)
 
 ALWAYS_INLINE words family_members(range_coder *coder, words families, words members, unsigned symbols) {
-    words flags = families + 4 * members, models = families + MEMBER(small_family, models) + members * sizeof(byte_model);
+    words flags = families + 4 * members,
+          models = families + MEMBER(small_family, models) + members * sizeof(byte_model);
     words missing = equal(gather(coder->memory, flags), 0);
     if (UNLIKELY(any(missing))) {
         FOR_EACH_LANE_IN (lane, missing) {

@@ -26,7 +26,8 @@ typedef float floats __attribute__((vector_size(4 * LANES)));
 #define NEVER_INLINE static __attribute__((noinline, unused))
 #define FOR_EACH_LANE(lane) _Pragma("GCC unroll 8") for (int lane = 0; (lane) < LANES; (lane)++)
 #define FOR_EACH_LANE_IN(lane, mask)                                                                         \
-    for (unsigned lanes_left = lane_bits(mask), lane = 0; lanes_left && ((lane) = __builtin_ctz(lanes_left), 1); lanes_left &= lanes_left - 1)
+    for (unsigned lanes_left = lane_bits(mask), lane = 0;                                                    \
+         lanes_left && ((lane) = __builtin_ctz(lanes_left), 1); lanes_left &= lanes_left - 1)
 
 ALWAYS_INLINE words all(uint32_t value) {
     return (words){0} + value;
@@ -143,7 +144,7 @@ ALWAYS_INLINE words divide(words dividends, words divisors) {
         return dividends / divisors;
     floats halves = __builtin_convertvector((signed_words)(dividends >> 1), floats);
     floats estimates = halves * (2 - 0x1p-20F) / __builtin_convertvector((signed_words)divisors, floats);
-    words quotients = (words)__builtin_convertvector(estimates, signed_words);
+    words quotients = (words) __builtin_convertvector(estimates, signed_words);
     return quotients - (words)(dividends - quotients * divisors >= divisors);
 }
 
@@ -151,6 +152,6 @@ ALWAYS_INLINE words divide(words dividends, words divisors) {
 ALWAYS_INLINE words bit_length(words values) {
     if (LANES == 1)
         return all(63 - (uint32_t)__builtin_clzll(2 * (uint64_t)values[0] + 1));
-    words exponents = (words)__builtin_convertvector((signed_words)(values & ~(values >> 1)), floats) >> 23;
+    words exponents = (words) __builtin_convertvector((signed_words)(values & ~(values >> 1)), floats) >> 23;
     return lesser(greater(exponents - 126, all(0)), all(32));
 }
