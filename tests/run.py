@@ -52,8 +52,9 @@ def find_suites(build: Path, pattern: str | None) -> list[Suite]:
     cli = [Suite(f"cli/{file.stem}",
                  [sys.executable, "-m", "unittest", "discover", "-s", str(file.parent), "-p", file.name,
                   *chosen], count_unittest) for file in sorted(TESTS.glob("cli/test_*.py"))]
+    programs = json.loads((build / "meson-info/intro-tests.json").read_text())
     library = [Suite(f"library/{test['name']}", test["cmd"] + ([f"*{pattern}*"] if pattern else []),
-                     count_cmocka) for test in json.loads((build / "meson-info/intro-tests.json").read_text())]
+                     count_cmocka) for test in programs]
     return window + library + cli
 
 

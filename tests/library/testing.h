@@ -28,6 +28,12 @@ static inline void check_near(double value, double expected, double tolerance, c
     for (int axis_ = 0; axis_ < 3; axis_++)                                                                  \
     assert_near((values)[axis_], (expected)[axis_], tolerance)
 
+static inline void assert_same_bytes(GBytes *bytes, GBytes *expected) {
+    assert_non_null(bytes);
+    assert_int_equal(g_bytes_get_size(bytes), g_bytes_get_size(expected));
+    assert_true(g_bytes_equal(bytes, expected));
+}
+
 #define XYZ(x, y, z) ((const double[3]){x, y, z})
 
 // The program's one argument, if any, is a pattern for the names of the cases to run.
