@@ -9,10 +9,19 @@ say() {
     printf '%s\n' "$*" >&2
 }
 
-apt_get_as_root() {
-    set -- env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300 "$@"
+as_root() {
     [ "$(id -u)" = 0 ] || set -- sudo "$@"
     "$@" >&2 </dev/null
+}
+
+apt_get_as_root() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300 "$@"
+}
+
+# Debian starts a web server on port 80 with the package. The tests run their own, on the loopback only.
+retire_new_web_server() {
+    say "Stopping the nginx service that came with the package"
+    { as_root invoke-rc.d nginx stop && as_root update-rc.d nginx disable; } || say "That failed: it may still run."
 }
 
 # usage: install_missing "PACKAGE..."
@@ -42,6 +51,10 @@ install_missing() {
         apt_get_as_root update
         apt_get_as_root "$@"
     fi
+    case $installed in
+    *" nginx "*) ;;
+    *) case " $* " in *" nginx-light "*) retire_new_web_server ;; esac ;;
+    esac
 }
 
 # usage: configure FOLDER MESON_OPTION...
