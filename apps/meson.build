@@ -6,6 +6,8 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
                               dependencies: [stippel, glib, maths])
 
 cli_sources = files(
+  'cli/cache.c',
+  'cli/convert.c',
   'cli/info.c',
   'cli/info_json.c',
   'cli/info_text.c',

@@ -5,7 +5,13 @@
 
 int command_info(char ***arguments);
 int command_render(char ***arguments);
+int command_convert(char ***arguments);
 int command_demo(char ***arguments);
+int command_cache(char ***arguments);
+
+// With a progress bar, and a word on damage and on what was written. Returns the exit status.
+int convert_and_report(stp_source *const *sources, size_t count, const char *output,
+                       stp_convert_options options);
 
 // Replaces this process by the window. Returns only if that fails.
 int start_window(char **arguments);

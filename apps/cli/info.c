@@ -9,6 +9,7 @@
 typedef struct {
     stp_context *context;
     gboolean json, stats;
+    char *where;
     int described;
 } info_job;
 
@@ -31,16 +32,17 @@ static int describe(info_job *job, const char *path) {
     progress_bar_start(&bar, "Reading");
     stp_source *source = stp_source_open(job->context, path, &bar.progress, &error);
     stp_statistics *statistics =
-        source && job->stats ? stp_source_statistics(source, &bar.progress, &error) : NULL;
+        source && job->stats ? stp_source_statistics(source, job->where, &bar.progress, &error) : NULL;
     progress_bar_clear(&bar);
     if (!source || (job->stats && !statistics)) {
         stp_source_close(source);
-        return print_error(&error);
+        return print_filter_error(&error, job->where);
     }
     bool damaged = stp_source_damage(source, &error);
     file_report report = {source, stp_source_describe(source),   stp_source_crs(source), statistics,
                           false,  damaged ? error.message : NULL};
-    bool nothing_whole = statistics && statistics->points == 0 && report.info.points > 0;
+    bool nothing_whole =
+        damaged && !job->where && statistics && statistics->points == 0 && report.info.points > 0;
     if (statistics)
         adopt_statistics(&report);
     if (!nothing_whole) {
@@ -63,21 +65,29 @@ int command_info(char ***arguments) {
          NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &job.stats,
          "Read every field of every point, for ranges and counts", NULL},
+        {"where", 0, 0, G_OPTION_ARG_FILENAME, &job.where,
+         "As --stats, for the points for which this holds, such as 'class == 2'", "EXPR"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = g_option_context_new("FILE...");
     g_option_context_set_summary(parser, "Describes files, or every file in a folder.");
     settings_add_machine_options(parser, &chosen);
     g_option_context_add_main_entries(parser, entries, NULL);
-    if (!settings_parse(parser, &chosen, arguments))
+    bool parsed = settings_parse(parser, &chosen, arguments);
+    g_autofree char *where = job.where;
+    stp_error error;
+    if (!parsed)
         return EXIT_USAGE;
+    if (where && !stp_style_set(&chosen.style, "where", where, &error))
+        return print_filter_error(&error, where);
     if (!(*arguments)[1])
         return print_usage_error("info needs a file");
-
-    job.context = stp_context_create(&chosen.context);
+    job.stats |= where != NULL;
+    job.context = settings_context(&chosen, *arguments + 1, &error);
+    if (!job.context)
+        return print_error(&error);
     int status = EXIT_SUCCESS;
     for (char **path = *arguments + 1; *path; path++) {
-        stp_error error;
         char **files = stp_list_files(*path, &error);
         if (!files)
             status = worse_status(status, print_error(&error));

@@ -1,7 +1,7 @@
 #include "cli/info.h"
 
-#include <glib.h>
-#include <jansson.h>
+#include "cli/terminal.h"
+
 #include <math.h>
 
 // JSON has no NAN and no infinity.
@@ -75,7 +75,5 @@ void print_report_json(const file_report *report) {
     }
     if (report->damage)
         json_object_set_new(object, "damage", json_string(report->damage));
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(15));
-    putchar('\n');
-    json_decref(object);
+    print_json_line(object, 15);
 }

@@ -99,11 +99,11 @@ static void print_ranges(const file_report *report) {
 static void print_counts(const char *title, const uint64_t *counts, unsigned size, uint64_t total) {
     printf("\n  %-33s %18s %8s\n", title, "Points", "Share");
     for (unsigned value = 0; value < size; value++) {
-        const char *name = size == STP_CLASS_COUNT ? stp_class_name(value) : NULL;
+        const char *name = size == STP_CLASS_COUNT ? stp_class_name(value) : "";
         char points[STP_COUNT_TEXT_SIZE];
         if (counts[value] > 0)
-            printf("  %3u %-29s %18s %7.2f%%\n", value, name ? name : "",
-                   stp_format_count(points, counts[value]), 100.0 * (double)counts[value] / (double)total);
+            printf("  %3u %-29s %18s %7.2f%%\n", value, name, stp_format_count(points, counts[value]),
+                   100.0 * (double)counts[value] / (double)total);
     }
 }
 

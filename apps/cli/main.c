@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +14,10 @@ static const struct {
 } COMMANDS[] = {
     {"info", "FILE... [--json] [--stats]", "describe files", command_info},
     {"render", "FILE... -o OUT.png", "write a picture; needs no display or GPU", command_render},
+    {"convert", "FILE... -o OUT [options]", "merge, filter, crop, reproject or tile; write LAS, LAZ or COPC",
+     command_convert},
     {"demo", "[NAME] [-o OUT]", "open generated data, or write it out", command_demo},
+    {"cache", "[clear]", "show or empty the cache", command_cache},
 };
 
 static int print_help(void) {
@@ -23,7 +27,7 @@ static int print_help(void) {
         g_autofree char *call = g_strconcat(COMMANDS[i].name, " ", COMMANDS[i].usage, NULL);
         printf("  stippel %-36s %s\n", call, COMMANDS[i].help);
     }
-    puts("\nA FILE is a LAS or LAZ file, or a folder of them.\n"
+    puts("\nA FILE is a LAS, LAZ or COPC file, a folder of them, or an http or https URL.\n"
          "\"stippel COMMAND --help\" lists a command's options. The window takes those of render.\n"
          "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but damaged data was left out.");
     return EXIT_SUCCESS;
@@ -63,7 +67,8 @@ static int run(char **arguments) {
 
 int main(int count, char **arguments) {
     (void)count;
-    setlocale(LC_CTYPE, ""); // numbers keep their decimal point, whatever the user's locale
+    setlocale(LC_CTYPE, "");  // numbers keep their decimal point, whatever the user's locale
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on the size of files is an error like a full disk
     int status = run(arguments);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

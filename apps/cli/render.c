@@ -3,7 +3,6 @@
 #include "cli/output_name.h"
 #include "cli/terminal.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080, MOST_FRAMES = 100000 };
@@ -73,13 +72,11 @@ static bool draw_frames(render_job *job, stp_error *error) {
     }
     progress_bar_clear(&job->bar);
     if (job->timings) {
-        json_t *timings =
-            json_pack("{sf sf sf sI ss}", "first_picture_s", complete_s, "complete_s", complete_s, "frame_ms",
-                      frames > 0 ? total_ms / frames : first.milliseconds, "points_drawn",
-                      (json_int_t)first.points_drawn, "renderer", stp_renderer_name(job->renderer));
-        json_dumpf(timings, stdout, JSON_REAL_PRECISION(5));
-        putchar('\n');
-        json_decref(timings);
+        print_json_line(json_pack("{sf sf sf sI ss}", "first_picture_s", complete_s, "complete_s", complete_s,
+                                  "frame_ms", frames > 0 ? total_ms / frames : first.milliseconds,
+                                  "points_drawn", (json_int_t)first.points_drawn, "renderer",
+                                  stp_renderer_name(job->renderer)),
+                        5);
     }
     return true;
 }
@@ -114,10 +111,12 @@ static int run(render_job *job) {
     if (job->turntable < 0 || job->turntable > MOST_FRAMES)
         return print_usage_error("--turntable takes up to %d frames", MOST_FRAMES);
     settings *chosen = &job->chosen;
-    stp_context *context = stp_context_create(&chosen->context);
+    stp_error error;
+    stp_context *context = settings_context(chosen, job->demo ? NULL : job->files, &error);
+    if (!context)
+        return print_error(&error);
     job->scene = stp_scene_create(context, &(stp_scene_options){.only_style = &chosen->style});
     progress_bar_start(&job->bar, "Reading");
-    stp_error error;
     bool ready = (!job->output || check_folder_exists(job->output, &error)) &&
                  stp_picture_create(&job->picture, chosen->width ? chosen->width : DEFAULT_WIDTH,
                                     chosen->height ? chosen->height : DEFAULT_HEIGHT, &error) &&
@@ -129,7 +128,7 @@ static int run(render_job *job) {
     progress_bar_clear(&job->bar);
     int status = ready ? report_layers(job->scene) : EXIT_SUCCESS;
     if (!done)
-        status = empty ? EXIT_FAILED : print_error(&error);
+        status = empty ? EXIT_FAILED : print_filter_error(&error, chosen->style.where);
     stp_renderer_destroy(job->renderer);
     stp_picture_free(&job->picture);
     stp_scene_destroy(job->scene);
@@ -170,6 +169,19 @@ int command_render(char ***arguments) {
     return status;
 }
 
+static int save_demo(const render_job *job) {
+    stp_error error;
+    stp_context *context = settings_context(&job->chosen, NULL, &error);
+    stp_source *source = context ? stp_source_open_demo(context, job->demo, &error) : NULL;
+    const char *where = job->chosen.style.where;
+    int status = source ? convert_and_report(&source, 1, job->output,
+                                             (stp_convert_options){.where = where[0] ? where : NULL})
+                        : print_error(&error);
+    stp_source_close(source);
+    stp_context_destroy(context);
+    return status;
+}
+
 // The window takes the demo's name as an option, and the other options as they were given.
 static int open_demo(const char *name, char **given) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -181,20 +193,26 @@ static int open_demo(const char *name, char **given) {
     return start_window(arguments);
 }
 
+static int run_demo(render_job *job, const char *names, char **given) {
+    job->demo = job->files[0] ? job->files[0] : stp_demo_names()[0];
+    if (job->files[0] && job->files[1])
+        return print_usage_error("demo takes one name");
+    if (!g_strv_contains(stp_demo_names(), job->demo))
+        return print_usage_error("there is no demo \"%s\"; there is: %s", job->demo, names);
+    if (job->output && (has_extension(job->output, ".las") || has_extension(job->output, ".laz")))
+        return save_demo(job);
+    return job->output || job->turntable != 0 ? run(job) : open_demo(job->demo, given);
+}
+
 int command_demo(char ***arguments) {
     g_auto(GStrv) given = g_strdupv(*arguments + 1);
     g_autofree char *names = g_strjoinv(", ", (char **)stp_demo_names());
-    g_autofree char *summary = g_strdup_printf(
-        "Opens generated data in the window, or draws it with -o. NAME is one of: %s.", names);
+    g_autofree char *summary = g_strdup_printf("Opens generated data in the window, or writes it with -o as "
+                                               ".png, .las, .laz or .copc.laz.\nNAME is one of: %s.",
+                                               names);
     render_job job;
-    bool parsed = parse(&job, "[NAME] [-o OUT.png]", summary, arguments);
-    job.demo = parsed && job.files[0] ? job.files[0] : stp_demo_names()[0];
-    int status = !parsed                        ? EXIT_USAGE
-                 : job.files[0] && job.files[1] ? print_usage_error("demo takes one name")
-                 : !g_strv_contains(stp_demo_names(), job.demo)
-                     ? print_usage_error("there is no demo \"%s\"; there is: %s", job.demo, names)
-                 : job.output || job.turntable != 0 ? run(&job)
-                                                    : open_demo(job.demo, given);
+    int status =
+        parse(&job, "[NAME] [-o OUT]", summary, arguments) ? run_demo(&job, names, given) : EXIT_USAGE;
     g_free(job.output);
     return status;
 }

@@ -20,9 +20,20 @@ void print_message(const char *format, ...) {
     va_end(arguments);
 }
 
-int print_error(const stp_error *error) {
-    print_message("%s", error->message);
+int print_filter_error(const stp_error *error, const char *filter) {
+    g_autofree char *explanation = settings_explain(error, filter);
+    print_message("%s", explanation);
     return error->code == STP_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int print_error(const stp_error *error) {
+    return print_filter_error(error, NULL);
+}
+
+void print_json_line(json_t *value, int digits) {
+    json_dumpf(value, stdout, JSON_REAL_PRECISION(digits));
+    putchar('\n');
+    json_decref(value);
 }
 
 int print_usage_error(const char *format, ...) {

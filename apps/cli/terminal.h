@@ -1,14 +1,21 @@
-// Messages and progress bars, on standard error.
+// What the commands print. Messages and progress bars go to standard error.
 #pragma once
 
 #include "stippel/stippel.h"
 
 #include <glib.h>
+#include <jansson.h>
 
 void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Prints the error and returns the exit status that goes with it.
 int print_error(const stp_error *error);
+
+// The same, pointing at the mistake if it is one in `filter`, which may be NULL.
+int print_filter_error(const stp_error *error, const char *filter);
+
+// On standard output, with that many significant digits. Takes the value.
+void print_json_line(json_t *value, int digits);
 
 // Says what is wrong with the call and where help is, and returns EXIT_USAGE.
 int print_usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -34,20 +34,21 @@ static gboolean set_threads(const char *option, const char *value, void *user, G
 }
 
 static gboolean set_memory(const char *option, const char *value, void *user, GError **error) {
-    static const char PREFIXES[] = "KMGT";
-    char *end = NULL;
-    double bytes = g_ascii_strtod(value, &end);
-    end += strspn(end, " ");
-    const char *prefix = *end ? strchr(PREFIXES, g_ascii_toupper(*end)) : NULL;
-    if (prefix) {
-        bytes = ldexp(bytes, 10 * (int)(prefix - PREFIXES + 1));
-        end++;
-    }
-    bool ends_well = !*end || g_ascii_strcasecmp(end, "B") == 0 || g_ascii_strcasecmp(end, "iB") == 0;
-    if (!ends_well || !(bytes >= LEAST_MEMORY && bytes < 0x1p60))
+    uint64_t *bytes = &((settings *)user)->context.memory_bytes;
+    if (!stp_parse_size(value, bytes) || *bytes < LEAST_MEMORY)
         return REFUSE(error, "%s takes a size of at least 64M, such as 512M or 4G, not \"%s\"", option,
                       value);
-    ((settings *)user)->context.memory_bytes = (uint64_t)bytes;
+    return TRUE;
+}
+
+static gboolean set_text(const char *option, const char *value, void *user, GError **error) {
+    settings *chosen = user;
+    bool is_folder = strcmp(option, "--scratch") == 0;
+    if (is_folder && !g_file_test(value, G_FILE_TEST_IS_DIR))
+        return REFUSE(error, "%s takes a folder, and \"%s\" is none", option, value);
+    *(is_folder                      ? &chosen->context.scratch_folder
+      : strcmp(option, "--crs") == 0 ? &chosen->crs
+                                     : &chosen->height_unit) = g_intern_string(value);
     return TRUE;
 }
 
@@ -118,13 +119,14 @@ static gboolean set_backend(const char *option, const char *value, void *user, G
 static gboolean set_style(const char *option, const char *value, void *user, GError **error) {
     bool negated = !value && g_str_has_prefix(option, "--no-");
     stp_error failure;
-    if (!stp_style_set(&((settings *)user)->style, option + strlen(negated ? "--no-" : "--"),
-                       value     ? value
-                       : negated ? "false"
-                                 : "true",
-                       &failure))
-        return REFUSE(error, "--%s", failure.message);
-    return TRUE;
+    if (stp_style_set(&((settings *)user)->style, option + strlen(negated ? "--no-" : "--"),
+                      value     ? value
+                      : negated ? "false"
+                                : "true",
+                      &failure))
+        return TRUE;
+    g_autofree char *explanation = settings_explain(&failure, value);
+    return REFUSE(error, "%s%s", strcmp(option, "--where") == 0 ? "" : "--", explanation);
 }
 
 // GLib would convert values from the locale's encoding, which refuses other scripts under "C". As file
@@ -143,6 +145,11 @@ void settings_add_machine_options(GOptionContext *parser, settings *chosen) {
         VALUE_OPTION("threads", set_threads, "How many threads work (default: one for each core)", "N"),
         VALUE_OPTION("memory", set_memory, "Memory for points, such as 4G (default: half of what is free)",
                      "SIZE"),
+        VALUE_OPTION("scratch", set_text, "The folder for work that does not fit in memory", "DIR"),
+        VALUE_OPTION("crs", set_text,
+                     "The coordinate system of files that name none or a wrong one, such as EPSG:2154",
+                     "CRS"),
+        VALUE_OPTION("z-unit", set_text, "Their unit of height: m, ft or us-ft", "UNIT"),
         G_OPTION_ENTRY_NULL,
     };
     g_option_group_add_entries(main_group(parser, chosen), ENTRIES);
@@ -207,6 +214,22 @@ bool settings_parse(GOptionContext *parser, const settings *chosen, char ***argu
         }
     }
     return true;
+}
+
+stp_context *settings_context(const settings *chosen, char *const *paths, stp_error *error) {
+    stp_context *context = stp_context_create(&chosen->context);
+    if (!stp_context_assign(context, chosen->crs, chosen->height_unit, paths, error))
+        g_clear_pointer(&context, stp_context_destroy);
+    return context;
+}
+
+char *settings_explain(const stp_error *error, const char *filter) {
+    if (error->column == 0 || !filter)
+        return g_strdup(error->message);
+    g_autofree char *line = g_utf8_make_valid(filter, -1);
+    for (char *at = line; *at; at++)
+        *at = g_ascii_iscntrl(*at) ? ' ' : *at;
+    return g_strdup_printf("%s\n  %s\n  %*s^", error->message, line, error->column - 1, "");
 }
 
 bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, stp_camera *camera) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SWATCH_SIDE = 13, FIRST_USER_CLASS = 64 };
+enum { SWATCH_SIDE = 13 };
 
 typedef struct {
     viewer *model;
@@ -61,11 +61,7 @@ static void add_row(class_list *self, unsigned code, int position) {
     gtk_widget_set_valign(swatch, GTK_ALIGN_CENTER);
     g_signal_connect(swatch, "draw", G_CALLBACK(draw_swatch), GUINT_TO_POINTER(code));
 
-    const char *known = stp_class_name(code);
-    g_autofree char *name = g_strdup_printf("%u %s", code,
-                                            known                     ? known
-                                            : code < FIRST_USER_CLASS ? "Reserved"
-                                                                      : "User-defined");
+    g_autofree char *name = g_strdup_printf("%u %s", code, stp_class_name(code));
     GtkWidget *content = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
     box_add(content, swatch, false);
     box_add(content, label_new(name, NULL), true);

@@ -21,6 +21,7 @@ typedef enum {
 typedef struct {
     stp_error_code code;
     char message[1024]; // UTF-8, one line, starting with the file's name where there is one
+    int column;         // of a mistake in a filter, in characters from 1; otherwise 0
 } stp_error;
 
 // Told how far a long call is, from 0 to 1. Calls come from any thread, one at a time; returning false
@@ -32,8 +33,9 @@ typedef struct {
 
 // Zero selects the default.
 typedef struct {
-    int threads;           // default: every core that the process may use
-    uint64_t memory_bytes; // default: half of what is available
+    int threads;                // default: every core that the process may use
+    uint64_t memory_bytes;      // default: half of what is available
+    const char *scratch_folder; // default: the first of the usual ones that is on a disk and has room
 } stp_context_options;
 
 // Shared by any number of threads. Destroy it after everything that was made from it.
@@ -45,3 +47,6 @@ void stp_context_destroy(stp_context *context);
 // Writes "1,234,567" and returns `out`.
 enum { STP_COUNT_TEXT_SIZE = 32 };
 char *stp_format_count(char out[STP_COUNT_TEXT_SIZE], uint64_t count);
+
+// Reads a size such as "512M" or "4G", in powers of 1024.
+bool stp_parse_size(const char *text, uint64_t *bytes);

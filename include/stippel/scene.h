@@ -25,7 +25,8 @@ void stp_scene_destroy(stp_scene *scene);
 // Never reused within a scene. 0 means failure.
 typedef uint32_t stp_layer_id;
 
-// Adds a file, or a folder of files, as one layer.
+// Adds a file, a URL, or a folder of files as one layer, lined up with the first. Fails where that would take
+// a geoid grid that is not installed.
 stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progress *progress,
                             stp_error *error);
 
@@ -75,7 +76,7 @@ char **stp_scene_fields(stp_scene *scene);
 // What the style's colour means for this scene: "auto" becomes "rgb", "class", "height" or "intensity".
 void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]);
 
-// Whether the style can be drawn. It cannot if no layer has the field that it colours by.
+// Whether the style can be drawn. It cannot if no layer has a field that it colours or filters by.
 bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error);
 
 // World coordinates are those of the first layer's file. Scene coordinates are the same, except that all

@@ -6,8 +6,8 @@
 // May be used from several threads at once.
 typedef struct stp_source stp_source;
 
-// Reads the header and the index, not the points. A damaged file opens if any of it is whole; finding
-// out how much can take as long as reading it, hence `progress`.
+// `path` may be an http or https URL. Reads the header and the index, not the points. A damaged file opens if
+// any of it is whole; finding out how much can take as long as reading it, hence `progress`.
 stp_source *stp_source_open(stp_context *context, const char *path, const stp_progress *progress,
                             stp_error *error);
 
@@ -66,10 +66,17 @@ typedef struct {
 
 stp_crs_info stp_source_crs(stp_source *source);
 
+// Says what files are in: `crs` is a code such as "EPSG:2154", WKT or a PROJ string, and `height_unit` is
+// "m", "ft" or "us-ft"; either may be NULL. Each applies to every file that states none. If all of `paths`
+// (files, folders or URLs, ending with NULL) state their own, it replaces theirs. Call it before opening
+// anything.
+bool stp_context_assign(stp_context *context, const char *crs, const char *height_unit, char *const *paths,
+                        stp_error *error);
+
 // Whether damage has been found so far. If so, `out` names the file, the cause and how much is left out.
 bool stp_source_damage(stp_source *source, stp_error *out);
 
-// The ASPRS name of a class, or NULL for one that the standard leaves open.
+// The ASPRS name of a class, "Reserved" or "User-defined".
 const char *stp_class_name(unsigned code);
 
 enum { STP_CLASS_COUNT = 256, STP_RETURN_COUNT = 16 };
@@ -82,8 +89,10 @@ typedef struct {
     double ranges[][2];
 } stp_statistics;
 
-// Decodes every field of every point, on all threads, leaving out damaged chunks.
-stp_statistics *stp_source_statistics(stp_source *source, const stp_progress *progress, stp_error *error);
+// Decodes every field of every point, on all threads, leaving out damaged chunks. With a filter
+// expression in `where`, only the points that pass it count.
+stp_statistics *stp_source_statistics(stp_source *source, const char *where, const stp_progress *progress,
+                                      stp_error *error);
 void stp_statistics_free(stp_statistics *statistics);
 
 // Hands over all undamaged points in file order, as uncompressed LAS records of `record_bytes` each.

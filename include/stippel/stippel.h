@@ -2,7 +2,9 @@
 #pragma once
 
 #include "stippel/base.h"
+#include "stippel/cache.h"
 #include "stippel/camera.h"
+#include "stippel/convert.h"
 #include "stippel/picture.h"
 #include "stippel/render.h"
 #include "stippel/scene.h"

@@ -3,7 +3,7 @@
 
 #include "stippel/base.h"
 
-enum { STP_NAME_SIZE = 64 };
+enum { STP_NAME_SIZE = 64, STP_FILTER_SIZE = 2048 };
 
 typedef struct {
     char color[STP_NAME_SIZE];    // "auto", "rgb", "height", "intensity", "class" or a field's name
@@ -15,6 +15,7 @@ typedef struct {
     bool bare;                    // no legend, scale bar or axes
     bool all_points;              // no level of detail
     uint64_t hidden_classes[4];   // bit c % 64 of word c / 64 hides class c
+    char where[STP_FILTER_SIZE];  // a filter expression, or ""
 } stp_style;
 
 stp_style stp_style_default(void);
@@ -27,6 +28,7 @@ typedef enum {
     STP_OPTION_CHOICE,  // one of `choices`
     STP_OPTION_COLOR,   // a name, "#rrggbb" or "transparent"
     STP_OPTION_CLASSES, // class numbers, with commas between them
+    STP_OPTION_FILTER,  // an expression; the error for a mistake in it has its column
 } stp_option_type;
 
 typedef struct {

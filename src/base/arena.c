@@ -11,7 +11,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
-enum { LINE = 64, SMALLEST_PAGE = 1 << 20, LARGEST_KEPT = 64 << 20 };
+enum { LINE = 64, SMALLEST_PAGE = 1 << 20, LARGEST_KEPT = 160 << 20 };
 
 struct arena_page {
     arena_page *previous;

@@ -49,12 +49,23 @@ stp_context *stp_context_create(const stp_context_options *options) {
     stp_context *context = g_new0(stp_context, 1);
     context->workers = pool_create(chosen.threads > 0 ? chosen.threads : usable_cores());
     context->memory_bytes = chosen.memory_bytes ? chosen.memory_bytes : available_memory() / 2;
+    context->scratch_folder = g_strdup(chosen.scratch_folder);
+    context->reading_threads = (int)CLAMP(context->memory_bytes / 3 / READING_THREAD_BYTES, 1,
+                                          (uint64_t)pool_size(context->workers));
     return context;
+}
+
+static void forget(assignment *said) {
+    g_free(said->text);
+    g_clear_pointer(&said->overrides, g_hash_table_unref);
 }
 
 void stp_context_destroy(stp_context *context) {
     if (!context)
         return;
     pool_destroy(context->workers);
+    forget(&context->crs);
+    forget(&context->height_unit);
+    g_free(context->scratch_folder);
     g_free(context);
 }

@@ -17,5 +17,15 @@ static inline bool error_pass(stp_error *to, const stp_error *from) {
     return false;
 }
 
+// A stretch of a longer job's progress, as a whole of its own. It must stay where it is while in use.
+typedef struct {
+    stp_progress progress;
+    const stp_progress *whole;
+    double start, end;
+} progress_stage;
+
+const stp_progress *progress_stage_begin(progress_stage *stage, const stp_progress *whole, double start,
+                                         double end);
+
 // False, with the error set, when the user cancels.
 bool progress_report(const stp_progress *progress, double fraction, stp_error *error);

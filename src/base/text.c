@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "stippel/base.h"
+#include "base/error.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -21,6 +21,21 @@ void text_copy(char *out, size_t size, const void *text, size_t limit) {
     g_strstrip(out);
 }
 
+char *text_read_file(const char *path, stp_error *error) {
+    g_autofree char *bytes = NULL;
+    g_autoptr(GError) failure = NULL;
+    gsize size = 0;
+    char *text = NULL;
+    if (g_file_get_contents(path, &bytes, &size, &failure)) {
+        bool wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
+        text = wide ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, &failure)
+                    : g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\xEF\xBB\xBF") ? 3 : 0), -1);
+    }
+    if (!text)
+        error_set(error, STP_ERROR_IO, "%s: %s", path, failure->message);
+    return text;
+}
+
 char *stp_format_count(char out[STP_COUNT_TEXT_SIZE], uint64_t count) {
     char digits[24];
     int length = g_snprintf(digits, sizeof digits, "%" PRIu64, count);
@@ -32,4 +47,22 @@ char *stp_format_count(char out[STP_COUNT_TEXT_SIZE], uint64_t count) {
     }
     *at = '\0';
     return out;
+}
+
+bool stp_parse_size(const char *text, uint64_t *bytes) {
+    static const char PREFIXES[] = "KMGT";
+    char *end = NULL;
+    double size = g_ascii_strtod(text, &end);
+    bool has_number = end != text;
+    end += strspn(end, " ");
+    const char *prefix = *end ? strchr(PREFIXES, g_ascii_toupper(*end)) : NULL;
+    if (prefix) {
+        size *= (double)(UINT64_C(1) << 10 * (prefix - PREFIXES + 1));
+        end++;
+    }
+    bool ends_well = !*end || g_ascii_strcasecmp(end, "B") == 0 || g_ascii_strcasecmp(end, "iB") == 0;
+    if (!has_number || !ends_well || !(size >= 0 && size < 0x1p60))
+        return false;
+    *bytes = (uint64_t)size;
+    return true;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
-#include <stddef.h>
+#include "stippel/base.h"
 
 // Copies text from outside, up to a NUL or `limit` bytes, as valid UTF-8 that fits `size`. Control
 // characters become spaces, so that it cannot steer a terminal, and spaces at the ends go.
 void text_copy(char *out, size_t size, const void *text, size_t limit);
+
+// A text file as UTF-8, whatever its byte-order mark says it is. Free it with g_free.
+char *text_read_file(const char *path, stp_error *error);

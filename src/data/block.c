@@ -9,6 +9,34 @@
 
 enum { LEVELS = 17, LINE = 64 };
 
+void integer_box_join(integer_box *bounds, const integer_box *other) {
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->min[axis] = MIN(bounds->min[axis], other->min[axis]);
+        bounds->max[axis] = MAX(bounds->max[axis], other->max[axis]);
+    }
+}
+
+integer_box run_bounds(const point_run *run) {
+    integer_box bounds;
+    for (int axis = 0; axis < 3; axis++)
+        SIMD_CHOOSE(column_kernel_table)
+            ->integer_bounds(run->columns[axis], run->count, &bounds.min[axis], &bounds.max[axis]);
+    return bounds;
+}
+
+box scaled_bounds(const schema *layout, const integer_box *bounds) {
+    box scaled;
+    for (int axis = 0; axis < 3; axis++) {
+        // As other programs compute it, so that they find no point outside.
+        const field *stored = &layout->fields[axis];
+        double a = bounds->min[axis] * stored->scale + stored->offset,
+               b = bounds->max[axis] * stored->scale + stored->offset;
+        scaled.min[axis] = fmin(a, b);
+        scaled.max[axis] = fmax(a, b);
+    }
+    return scaled;
+}
+
 // How many of `total` points are in the levels that together hold one in 2^halvings.
 static uint32_t points_after(uint32_t total, int halvings) {
     return (total + (1U << halvings) - 1) >> halvings;
@@ -61,7 +89,8 @@ size_t block_bytes(const schema *layout, const column_set *kept, uint32_t count)
     return lay_out(NULL, layout, kept, count);
 }
 
-static block *allocate(const schema *layout, const column_set *kept, uint32_t count) {
+block *block_allocate(const schema *layout, const column_set *kept, uint32_t count, uint32_t total,
+                      uint64_t first_record) {
     static atomic_uint_fast64_t last_identity;
     size_t bytes = block_bytes(layout, kept, count);
     block *points = bulk_allocate(bytes);
@@ -69,6 +98,8 @@ static block *allocate(const schema *layout, const column_set *kept, uint32_t co
         return NULL;
     lay_out(points, layout, kept, count);
     points->bytes = bytes;
+    points->total = total;
+    points->first_record = first_record;
     points->identity = ++last_identity;
     return points;
 }
@@ -83,7 +114,7 @@ void block_release(block *points) {
         bulk_free(points, points->bytes);
 }
 
-static void measure_batches(block *points) {
+void block_measure(block *points) {
     const column_kernels *kernels = SIMD_CHOOSE(column_kernel_table);
     for (uint32_t batch = 0; batch < batch_count(points->count); batch++) {
         uint32_t first = batch * BATCH_POINTS;
@@ -127,36 +158,29 @@ block *block_build(const schema *layout, const point_run *run, const column_set 
     arena_reset(scratch);
     count = level_end(run->count, count);
     const uint16_t *sorted = curve_order(layout, run, scratch);
-    block *points = sorted ? allocate(layout, kept, count) : NULL;
+    block *points = sorted ? block_allocate(layout, kept, count, run->count, run->first_record) : NULL;
     if (!points)
         return NULL;
-    points->total = run->count;
-    points->first_record = run->first_record;
     deal_into_levels(sorted, run->count, points->order, count);
     for (size_t i = 0; i < layout->column_count; i++)
         if (points->columns[i])
             gather(points->columns[i], run->columns[i], points->order, count, layout->columns[i].size);
-    measure_batches(points);
+    block_measure(points);
     return points;
 }
 
-block *block_prefix(block *whole, uint32_t count) {
-    if (count >= whole->count)
-        return block_keep(whole);
+block *block_prefix(block *whole, const column_set *kept, uint32_t count) {
     const schema *layout = whole->layout;
-    column_set kept = {0};
-    for (size_t i = 0; i < layout->column_count; i++)
-        if (whole->columns[i])
-            column_set_add(&kept, i);
-    block *points = allocate(layout, &kept, count);
+    count = MIN(count, whole->count);
+    if (count == whole->count && block_bytes(layout, kept, count) == whole->bytes)
+        return block_keep(whole);
+    block *points = block_allocate(layout, kept, count, whole->total, whole->first_record);
     if (!points)
         return NULL;
-    points->total = whole->total;
-    points->first_record = whole->first_record;
     memcpy(points->order, whole->order, count * sizeof *points->order);
     for (size_t i = 0; i < layout->column_count; i++)
         if (points->columns[i])
             memcpy(points->columns[i], whole->columns[i], (size_t)count * layout->columns[i].size);
-    measure_batches(points);
+    block_measure(points);
     return points;
 }

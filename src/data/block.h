@@ -16,6 +16,12 @@ typedef struct {
     int32_t min[3], max[3];
 } integer_box;
 
+void integer_box_join(integer_box *bounds, const integer_box *other);
+integer_box run_bounds(const point_run *run);
+
+// In the source's coordinates.
+box scaled_bounds(const schema *layout, const integer_box *bounds);
+
 // The points never change. A block may hold only the first `count` of its `total` points.
 typedef struct {
     atomic_int references;
@@ -39,8 +45,14 @@ typedef struct {
 block *block_build(const schema *layout, const point_run *run, const column_set *kept, uint32_t count,
                    arena *scratch);
 
-// A block of the first `count` points, or the same block if it has no more. NULL when memory runs out.
-block *block_prefix(block *whole, uint32_t count);
+// A block of the first `count` points and the columns in `kept`, or the same block if it has no more than
+// that. NULL when memory runs out.
+block *block_prefix(block *whole, const column_set *kept, uint32_t count);
+
+// For a caller who fills in the order and the columns, and then has the batches measured.
+block *block_allocate(const schema *layout, const column_set *kept, uint32_t count, uint32_t total,
+                      uint64_t first_record);
+void block_measure(block *points);
 
 block *block_keep(block *points);
 void block_release(block *points);

@@ -6,7 +6,49 @@
 
 void crs_free(crs *system) {
     g_free(system->definition);
+    g_free(system->plane_wkt);
+    g_free(system->height_wkt);
     *system = (crs){0};
+}
+
+void crs_copy(crs *to, const crs *from) {
+    crs_free(to);
+    *to = *from;
+    to->definition = g_strdup(from->definition);
+    to->plane_wkt = g_strdup(from->plane_wkt);
+    to->height_wkt = g_strdup(from->height_wkt);
+}
+
+bool crs_same(const crs *a, const crs *b) {
+    return g_strcmp0(a->definition, b->definition) == 0 && a->degrees == b->degrees &&
+           a->horizontal.metres == b->horizontal.metres && a->vertical.metres == b->vertical.metres;
+}
+
+double crs_height_metres(const crs *system) {
+    return system->vertical.metres > 0 ? system->vertical.metres
+           : system->degrees           ? 1
+                                       : system->horizontal.metres;
+}
+
+static char *wkt_of(const proj_library *proj, const PJ *object) {
+    static const char *const ONE_LINE[] = {"MULTILINE=NO", NULL};
+    return object ? g_strdup(proj->proj_as_wkt(proj->context, object, PJ_WKT2_2019, ONE_LINE)) : NULL;
+}
+
+// A file may spell a datum in its own way, so the registry's name is preferred.
+static void describe_height_datum(crs *out, const proj_library *proj, const PJ *object, bool ellipsoidal) {
+    const char *authority = proj->proj_get_id_auth_name(object, 0), *code = proj->proj_get_id_code(object, 0);
+    g_autofree char *registered_name = authority && code ? g_strconcat(authority, ":", code, NULL) : NULL;
+    PJ *registered = registered_name ? proj->proj_create(proj->context, registered_name) : NULL;
+    PJ *datum = proj->proj_crs_get_datum_forced(proj->context, registered ? registered : object);
+    g_autofree char *name =
+        g_strconcat(ellipsoidal ? "the ellipsoid of " : "", datum ? proj->proj_get_name(datum) : "", NULL);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (datum && !strstr(lower, "unknown") && !strstr(lower, "unnamed"))
+        text_copy(out->height_datum, sizeof out->height_datum, g_strdelimit(name, "_", ' '), SIZE_MAX);
+    out->defined_height_metres = out->vertical.metres > 0 ? out->vertical.metres : 1;
+    proj->proj_destroy(datum);
+    proj->proj_destroy(registered);
 }
 
 // Returns the number of axes.
@@ -32,17 +74,28 @@ static PJ *unwrap(const proj_library *proj, PJ *object) {
     return inner;
 }
 
-// Takes the object, which is horizontal, vertical or three-dimensional.
-static void describe_component(crs *out, const proj_library *proj, PJ *wrapped) {
-    PJ *object = unwrap(proj, wrapped);
+// The object is horizontal, vertical or three-dimensional.
+static void describe_component(crs *out, const proj_library *proj, const PJ *wrapped) {
+    PJ *object = unwrap(proj, wrapped ? proj->proj_clone(proj->context, wrapped) : NULL);
     if (!object)
         return;
     PJ_TYPE type = proj->proj_get_type(object);
     if (type == PJ_TYPE_VERTICAL_CRS) {
         describe_axis(&out->vertical, proj, object, 0);
+        describe_height_datum(out, proj, object, false);
+        g_free(out->height_wkt);
+        out->height_wkt = wkt_of(proj, object);
     } else {
-        if (describe_axis(&out->horizontal, proj, object, 0) == 3)
+        bool solid = describe_axis(&out->horizontal, proj, object, 0) == 3;
+        bool placed = type != PJ_TYPE_ENGINEERING_CRS && type != PJ_TYPE_GEOCENTRIC_CRS;
+        if (solid)
             describe_axis(&out->vertical, proj, object, 2);
+        if (solid && placed)
+            describe_height_datum(out, proj, object, true);
+        PJ *flat = solid && placed ? proj->proj_crs_demote_to_2D(proj->context, NULL, wrapped) : NULL;
+        g_free(out->plane_wkt);
+        out->plane_wkt = placed ? wkt_of(proj, flat ? flat : wrapped) : NULL;
+        proj->proj_destroy(flat);
         out->degrees = type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS;
         if (out->degrees)
             out->horizontal = (crs_unit){"degree", 0};
@@ -57,18 +110,17 @@ static void describe_component(crs *out, const proj_library *proj, PJ *wrapped) 
 }
 
 void crs_describe(crs *out, const proj_library *proj, const PJ *object) {
-    static const char *const ONE_LINE[] = {"MULTILINE=NO", NULL};
     crs_free(out);
-    out->definition = g_strdup(proj->proj_as_wkt(proj->context, object, PJ_WKT2_2019, ONE_LINE));
+    out->definition = wkt_of(proj, object);
     const char *name = proj->proj_get_name(object);
     text_copy(out->name, sizeof out->name, name && name[0] ? name : "unnamed", SIZE_MAX);
     PJ *whole = unwrap(proj, proj->proj_clone(proj->context, object));
-    if (!whole || proj->proj_get_type(whole) != PJ_TYPE_COMPOUND_CRS) {
-        describe_component(out, proj, whole);
-        return;
+    bool compound = whole && proj->proj_get_type(whole) == PJ_TYPE_COMPOUND_CRS;
+    for (int i = 0; i < (compound ? 2 : 1); i++) {
+        PJ *part = compound ? proj->proj_crs_get_sub_crs(proj->context, whole, i) : NULL;
+        describe_component(out, proj, compound ? part : object);
+        proj->proj_destroy(part);
     }
-    for (int i = 0; i < 2; i++)
-        describe_component(out, proj, proj->proj_crs_get_sub_crs(proj->context, whole, i));
     proj->proj_destroy(whole);
 }
 
@@ -94,21 +146,12 @@ void crs_from_wkt(crs *out, const char *wkt) {
             g_strlcpy(last.note, "its coordinate system is not valid WKT, and is ignored", sizeof last.note);
         proj->proj_destroy(object);
     }
-    crs_free(out);
-    *out = last;
-    out->definition = g_strdup(last.definition);
+    crs_copy(out, &last);
     proj_release();
 }
 
-void crs_check_values(crs *system, const box *claimed_bounds, const double real_point[3], double step) {
-    // Bounds are believed when they hold a real point. They are often rounded, hence the margin.
-    box bounds = *claimed_bounds;
-    for (int axis = 0; axis < 3; axis++) {
-        bounds.min[axis] -= 0.01;
-        bounds.max[axis] += 0.01;
-    }
-    bounds = box_contains(&bounds, real_point) ? *claimed_bounds : box_empty();
-    box_add(&bounds, real_point);
+void crs_check_values(crs *system, const box *values, double step) {
+    const box bounds = *values;
     bool could_be_degrees =
         bounds.min[0] >= -180 && bounds.max[0] <= 360 && bounds.min[1] >= -90 && bounds.max[1] <= 90;
     double across = fmax(bounds.max[0] - bounds.min[0], bounds.max[1] - bounds.min[1]);

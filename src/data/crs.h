@@ -12,6 +12,10 @@ typedef struct {
 // All zeros is an unknown system.
 typedef struct {
     char *definition; // WKT; NULL where only the units are known, or nothing
+    char *plane_wkt;  // its horizontal part alone; NULL also for a local system that is tied to no place
+    char *height_wkt; // its vertical part, where it has one of its own
+    char height_datum[128];       // "" where heights are not tied to one
+    double defined_height_metres; // the definition's unit of height, which `vertical` may overrule
     char name[256], code[64];
     bool degrees;
     crs_unit horizontal, vertical;
@@ -19,6 +23,26 @@ typedef struct {
 } crs;
 
 void crs_free(crs *system);
+void crs_copy(crs *to, const crs *from);
+
+// To the letter. Systems that differ so may still need no transform.
+bool crs_same(const crs *a, const crs *b);
+
+// Such as "EPSG:28992+5709", WKT, a PROJ string or the name of a file that holds one. On failure `out` is
+// unchanged.
+bool crs_from_user(crs *out, const char *text, stp_error *error);
+
+// "m", "ft", "us-ft" and their long names.
+bool crs_unit_from_user(crs_unit *out, const char *text, stp_error *error);
+
+// Heights that name no unit have the horizontal one, or metres beside degrees. 0 where it is unknown.
+double crs_height_metres(const crs *system);
+
+// The horizontal part of one system with the heights of another, if that says anything of them.
+void crs_join(crs *out, const crs *plane, const crs *heights);
+
+// WKT as LAS 1.4 has it, with the real unit of height. NULL if the system is unknown. Free it with g_free.
+char *crs_to_wkt(const crs *system);
 
 // Text that PROJ cannot read leaves the system unknown, with a note.
 void crs_from_wkt(crs *out, const char *wkt);
@@ -27,7 +51,7 @@ void crs_from_wkt(crs *out, const char *wkt);
 void crs_describe(crs *out, const proj_library *proj, const PJ *object);
 
 // Files claim degrees and hold metres, or hold degrees and claim nothing. The values decide.
-void crs_check_values(crs *system, const box *claimed_bounds, const double real_point[3], double step);
+void crs_check_values(crs *system, const box *values, double step);
 
 // "m", "ft", "US ft" or "units".
 const char *crs_unit_symbol(const crs_unit *unit);

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <math.h>
 
-enum { LEAF_SAMPLES = 24, LARGEST_AREA_FACTOR = 6 };
+enum { LEAF_SAMPLES = 24, LARGEST_AREA_FACTOR = 6, SMALLEST_AREA_DIVISOR = 4096 };
 
 #define SAMPLE_KEY(sample) ((sample).position[axis])
 DEFINE_SELECT(select_sample, density_sample, SAMPLE_KEY)
@@ -25,9 +25,13 @@ static cell bounds_of(const density_sample *samples, size_t count, size_t stride
     return bounds;
 }
 
+typedef struct {
+    double area, length_squared, weight;
+} patch;
+
 // Takes the samples for a patch of surface, and measures it along its own two main directions: for points
 // spread evenly over a rectangle, the area is 12 times the root of the two largest variances' product.
-static float leaf_area(const density_sample *samples, size_t count) {
+static patch measure_patch(const density_sample *samples, size_t count) {
     double mean[3] = {0}, spread[3][3] = {{0}}, weight = 0;
     for (size_t i = 0; i < count; i++) {
         weight += samples[i].weight;
@@ -44,12 +48,31 @@ static float leaf_area(const density_sample *samples, size_t count) {
     for (int a = 0; a < 3; a++)
         for (int b = a + 1; b < 3; b++)
             minors += spread[a][a] * spread[b][b] - spread[a][b] * spread[a][b];
-    double length_squared = 12 * (spread[0][0] + spread[1][1] + spread[2][2]);
-    // Points along a line have no area, and stand for their spacing squared.
-    return (float)fmax(12 * sqrt(fmax(minors, 0)) / weight, length_squared / (weight * weight));
+    return (patch){12 * sqrt(fmax(minors, 0)), 12 * (spread[0][0] + spread[1][1] + spread[2][2]), weight};
 }
 
-static void split(density_tree *tree, size_t node, int depth, density_sample *samples, size_t count) {
+static size_t first_leaf(const density_tree *tree) {
+    return ((size_t)1 << tree->depth) - 1;
+}
+
+// Adds `weight` to each leaf that the box reaches into, and returns how many those are.
+static size_t add_to_leaves(const density_tree *tree, size_t node, const density_box *unsampled,
+                            double weight, patch *leaves) {
+    if (node >= first_leaf(tree)) {
+        leaves[node - first_leaf(tree)].weight += weight;
+        return 1;
+    }
+    density_node split = tree->nodes[node];
+    return (unsampled->low[split.axis] < split.value
+                ? add_to_leaves(tree, 2 * node + 1, unsampled, weight, leaves)
+                : 0) +
+           (unsampled->high[split.axis] >= split.value
+                ? add_to_leaves(tree, 2 * node + 2, unsampled, weight, leaves)
+                : 0);
+}
+
+static void split(density_tree *tree, size_t node, int depth, density_sample *samples, size_t count,
+                  patch *leaves) {
     for (; depth < tree->depth; depth++) {
         cell bounds = bounds_of(samples, count, 1 + count / 64);
         int axis = 0;
@@ -59,27 +82,37 @@ static void split(density_tree *tree, size_t node, int depth, density_sample *sa
         size_t half = count / 2;
         select_sample(samples, count, half, axis);
         tree->nodes[node] = (density_node){samples[half].position[axis], axis};
-        split(tree, 2 * node + 1, depth + 1, samples, half);
+        split(tree, 2 * node + 1, depth + 1, samples, half, leaves);
         node = 2 * node + 2;
         samples += half;
         count -= half;
     }
-    tree->nodes[node] = (density_node){count > 0 ? leaf_area(samples, count) : 0, 0};
+    leaves[node - first_leaf(tree)] = measure_patch(samples, count);
 }
 
-bool density_build(density_tree *tree, density_sample *samples, size_t count) {
+bool density_build(density_tree *tree, density_sample *samples, size_t count, const density_box *boxes,
+                   size_t box_count) {
     *tree = (density_tree){0};
     while (count >> (tree->depth + 1) >= LEAF_SAMPLES)
         tree->depth++;
-    size_t leaves = (size_t)1 << tree->depth;
-    tree->nodes = g_try_new(density_node, 2 * leaves - 1);
-    g_autofree double *areas = g_try_new(double, leaves);
-    if (!tree->nodes || !areas)
+    size_t leaf_count = first_leaf(tree) + 1, with_area = 0;
+    tree->nodes = g_try_new(density_node, 2 * leaf_count - 1);
+    g_autofree patch *leaves = g_try_new0(patch, leaf_count);
+    g_autofree double *areas = g_try_new(double, leaf_count);
+    if (!tree->nodes || !leaves || !areas)
         return false;
-    split(tree, 0, 0, samples, count);
-    for (size_t i = 0; i < leaves; i++)
-        areas[i] = tree->nodes[leaves - 1 + i].value;
-    tree->typical_area = (float)quantile(areas, leaves, 0.5);
+    split(tree, 0, 0, samples, count, leaves);
+    for (size_t i = 0; i < box_count; i++)
+        add_to_leaves(tree, 0, &boxes[i],
+                      boxes[i].weight / (double)add_to_leaves(tree, 0, &boxes[i], 0, leaves), leaves);
+    for (size_t i = 0; i < leaf_count; i++) {
+        // Points along a line have no area, and stand for their spacing squared.
+        areas[with_area] =
+            fmax(leaves[i].area, leaves[i].length_squared / leaves[i].weight) / leaves[i].weight;
+        tree->nodes[first_leaf(tree) + i] = (density_node){(float)areas[with_area], 0};
+        with_area += areas[with_area] > 0;
+    }
+    tree->typical_area = with_area > 0 ? (float)quantile(areas, with_area, 0.5) : 0;
     return true;
 }
 
@@ -91,5 +124,6 @@ float density_area(const density_tree *tree, const float position[3]) {
     size_t node = 0;
     for (int depth = 0; depth < tree->depth; depth++)
         node = 2 * node + 1 + (position[tree->nodes[node].axis] >= tree->nodes[node].value);
-    return fminf(tree->nodes[node].value, LARGEST_AREA_FACTOR * tree->typical_area);
+    return CLAMP(tree->nodes[node].value, tree->typical_area / SMALLEST_AREA_DIVISOR,
+                 LARGEST_AREA_FACTOR * tree->typical_area);
 }

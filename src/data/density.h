@@ -21,9 +21,17 @@ typedef struct {
     float typical_area; // the median; 0 if the points have no extent
 } density_tree;
 
+// Points that were not sampled, but are known to lie in this box.
+typedef struct {
+    float low[3], high[3];
+    float weight;
+} density_box;
+
 // Reorders the samples. False when memory runs out.
-bool density_build(density_tree *tree, density_sample *samples, size_t count);
+bool density_build(density_tree *tree, density_sample *samples, size_t count, const density_box *boxes,
+                   size_t box_count);
 void density_free(density_tree *tree);
 
-// At most a few times the typical area, so that stray points do not count as wide surfaces.
+// At most a few times the typical area, so that stray points do not count as wide surfaces. 0 only if that
+// is.
 float density_area(const density_tree *tree, const float position[3]);

@@ -8,6 +8,25 @@
 
 #define PROJ_FUNCTIONS(X)                                                                                    \
     X(proj_context_create)                                                                                   \
+    X(proj_context_destroy)                                                                                  \
+    X(proj_create_crs_to_crs_from_pj)                                                                        \
+    X(proj_normalize_for_visualization)                                                                      \
+    X(proj_trans_generic)                                                                                    \
+    X(proj_is_equivalent_to_with_ctx)                                                                        \
+    X(proj_crs_get_datum_forced)                                                                             \
+    X(proj_crs_demote_to_2D)                                                                                 \
+    X(proj_create_vertical_crs)                                                                              \
+    X(proj_coordoperation_is_instantiable)                                                                   \
+    X(proj_coordoperation_get_grid_used)                                                                     \
+    X(proj_coordoperation_get_grid_used_count)                                                               \
+    X(proj_create_operation_factory_context)                                                                 \
+    X(proj_operation_factory_context_destroy)                                                                \
+    X(proj_operation_factory_context_set_grid_availability_use)                                              \
+    X(proj_operation_factory_context_set_spatial_criterion)                                                  \
+    X(proj_create_operations)                                                                                \
+    X(proj_list_get)                                                                                         \
+    X(proj_list_get_count)                                                                                   \
+    X(proj_list_destroy)                                                                                     \
     X(proj_log_level)                                                                                        \
     X(proj_create)                                                                                           \
     X(proj_create_from_wkt)                                                                                  \

@@ -18,6 +18,23 @@ const char *value_type_name(value_type type) {
     return NAMES[type];
 }
 
+void store_as(value_type type, double value, void *out) {
+    if (type >= TYPE_F32) {
+        float narrow = fabs(value) > G_MAXFLOAT ? (float)copysign(INFINITY, value) : (float)value;
+        memcpy(out, type == TYPE_F32 ? (void *)&narrow : &value, value_size(type));
+        return;
+    }
+    bool is_signed = type % 2;
+    uint64_t highest = UINT64_MAX >> (64 - 8 * value_size(type) + is_signed),
+             lowest = is_signed ? ~highest : 0;
+    value = isnan(value) ? 0 : rint(value);
+    uint64_t bits = value >= (double)highest           ? highest
+                    : value <= (double)(int64_t)lowest ? lowest
+                    : value < 0                        ? (uint64_t)(int64_t)value
+                                                       : (uint64_t)value;
+    memcpy(out, &bits, value_size(type));
+}
+
 static const field *find_exactly(const schema *layout, const char *name) {
     for (size_t i = 0; i < layout->field_count; i++)
         if (strcmp(layout->fields[i].name, name) == 0)
@@ -74,6 +91,40 @@ const field *schema_find(const schema *layout, const char *name) {
     return found || !names_match(name, "classification") ? found : find_exactly(layout, "class");
 }
 
+char *schema_field_names(const schema *layout) {
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < layout->field_count; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", layout->fields[i].name);
+    return g_string_free(names, FALSE);
+}
+
+void schema_copy(schema *to, const schema *from) {
+    *to = *from;
+    to->fields = g_memdup2(from->fields, from->field_count * sizeof *from->fields);
+    to->columns = g_memdup2(from->columns, from->column_count * sizeof *from->columns);
+}
+
+// A scale of 0.01 is not exactly that, so 1001 * 0.01 is not the number that "10.01" stands for. 1001 / 100
+// is.
+static void scale_values(const field *described, double *values, size_t count) {
+    double scale = described->scale, offset = described->offset, divisor = rint(1 / scale),
+           shift = rint(offset * divisor);
+    if (scale == 1 && offset == 0)
+        return;
+    if (divisor > 1 && 1 / divisor == scale && shift / divisor == offset) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = (values[i] + shift) / divisor;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            values[i] = values[i] * scale + offset;
+    }
+}
+
+double field_scaled(const field *described, double stored) {
+    scale_values(described, &stored, 1);
+    return stored;
+}
+
 void field_values(const field *described, void *const *columns, size_t first, size_t count, double *out) {
     const void *column = columns[described->column];
     if (described->bits) {
@@ -91,10 +142,38 @@ void field_values(const field *described, void *const *columns, size_t first, si
     default:
         return;
     }
-    double scale = described->scale, offset = described->offset;
-    double no_data = described->has_no_data ? described->no_data : NAN;
-    for (size_t i = 0; i < count; i++)
-        out[i] = out[i] == no_data ? NAN : out[i] * scale + offset;
+    for (size_t i = 0; described->has_no_data && i < count; i++)
+        out[i] = out[i] == described->no_data ? NAN : out[i];
+    scale_values(described, out, count);
+}
+
+ALWAYS_INLINE size_t select_values(uint8_t *values, size_t size, size_t count, const uint8_t *passes) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        memmove(values + kept * size, values + i * size, size);
+        kept += passes[i];
+    }
+    return kept;
+}
+
+size_t schema_select(const schema *layout, void *const *columns, size_t count, const uint8_t *passes) {
+    size_t kept = count;
+    if (!memchr(passes, 0, count))
+        return count;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        size_t size = layout->columns[i].size;
+        if (columns[i])
+            kept = size == 1   ? select_values(columns[i], 1, count, passes)
+                   : size == 2 ? select_values(columns[i], 2, count, passes)
+                   : size == 4 ? select_values(columns[i], 4, count, passes)
+                               : select_values(columns[i], 8, count, passes);
+    }
+    return kept;
+}
+
+void shift_columns(const schema *layout, void *const *columns, size_t first, void **out) {
+    for (size_t i = 0; i < layout->column_count; i++)
+        out[i] = columns[i] ? (uint8_t *)columns[i] + first * layout->columns[i].size : NULL;
 }
 
 ALWAYS_INLINE void copy_values(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,

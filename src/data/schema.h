@@ -30,6 +30,9 @@ typedef enum {
 unsigned value_size(value_type type);
 const char *value_type_name(value_type type);
 
+// Writes a number as that type, or the nearest that the type has.
+void store_as(value_type type, double value, void *out);
+
 enum { MAX_RECORD_BYTES = 2048 };
 
 typedef struct {
@@ -66,8 +69,13 @@ void schema_free(schema *layout);
 // By exact name, or else without regard to case, spaces and underscores. NULL if there is none.
 const field *schema_find(const schema *layout, const char *name);
 
+// "x, y, z, ...". Free it with g_free.
+char *schema_field_names(const schema *layout);
+
+void schema_copy(schema *to, const schema *from);
+
 typedef struct {
-    uint64_t words[MAX_RECORD_BYTES / 64];
+    uint64_t words[MAX_RECORD_BYTES / 64 + 1];
 } column_set;
 
 static inline void column_set_add(column_set *set, size_t column) {
@@ -86,6 +94,14 @@ static inline unsigned field_mask(const field *described) {
 
 // The scaled values of `count` points from `first` on, NAN where a point has none.
 void field_values(const field *described, void *const *columns, size_t first, size_t count, double *out);
+
+double field_scaled(const field *described, double stored);
+
+// Moves the points whose byte in `passes` is 1 to the front of each column, and returns how many they are.
+size_t schema_select(const schema *layout, void *const *columns, size_t count, const uint8_t *passes);
+
+// The same columns, starting at point `first`.
+void shift_columns(const schema *layout, void *const *columns, size_t first, void **out);
 
 // Between records and columns. Columns that are NULL are left out.
 void schema_split(const schema *layout, const uint8_t *records, size_t count, void *const *columns);

@@ -1,16 +1,23 @@
 #include "data/source.h"
 
+#include "base/context.h"
 #include "base/text.h"
 
 void source_init(stp_source *source, const source_methods *methods, stp_context *context, const char *name) {
     source->methods = methods;
+    source->references = 1;
     source->context = context;
     text_copy(source->name, sizeof source->name, name, SIZE_MAX);
     pthread_mutex_init(&source->lock, NULL);
 }
 
+stp_source *source_keep(stp_source *source) {
+    atomic_fetch_add(&source->references, 1);
+    return source;
+}
+
 void stp_source_close(stp_source *source) {
-    if (!source)
+    if (!source || atomic_fetch_sub(&source->references, 1) != 1)
         return;
     schema_free(&source->layout);
     crs_free(&source->reference_system);
@@ -27,7 +34,8 @@ bool source_add_part(stp_source *source, uint64_t count) {
             return false;
         source->parts = grown;
     }
-    source->parts[source->part_count++] = (source_part){.first_record = source->points, .count = count};
+    source->parts[source->part_count++] =
+        (source_part){.first_record = source->points, .count = count, .detail = {0, 1}};
     source->points += count;
     return true;
 }
@@ -44,9 +52,7 @@ bool source_read(stp_source *source, const size_t *parts, size_t count, const re
     return source->methods->read(source, parts, count, request, error);
 }
 
-void **source_take_columns(const stp_source *source, const column_set *wanted, size_t points,
-                           arena *scratch) {
-    const schema *layout = &source->layout;
+void **take_columns(const schema *layout, const column_set *wanted, size_t points, arena *scratch) {
     void **columns = arena_take(scratch, layout->column_count * sizeof *columns);
     for (size_t i = 0; columns && i < layout->column_count; i++) {
         columns[i] = column_set_has(wanted, i) ? arena_take(scratch, points * layout->columns[i].size) : NULL;
@@ -62,8 +68,7 @@ bool source_deliver(const stp_source *source, size_t part, size_t first_run, voi
     void *shifted[MAX_RECORD_BYTES];
     size_t run_points = part_run_points(&source->parts[part]);
     for (size_t first = 0, index = first_run; first < points; first += run_points, index++) {
-        for (size_t i = 0; i < layout->column_count; i++)
-            shifted[i] = columns[i] ? (uint8_t *)columns[i] + first * layout->columns[i].size : NULL;
+        shift_columns(layout, columns, first, shifted);
         point_run run = {part, index, source->parts[part].first_record + index * run_points,
                          (uint32_t)MIN(run_points, points - first), shifted};
         if (!request->receive(request->user, &run, error))
@@ -72,16 +77,58 @@ bool source_deliver(const stp_source *source, size_t part, size_t first_run, voi
     return true;
 }
 
+box source_likely_bounds(const stp_source *source) {
+    box bounds = source->claimed_bounds;
+    bool believable = true;
+    for (int axis = 0; axis < 3; axis++) {
+        const field *stored = &source->layout.fields[axis];
+        // Bounds are often rounded, and cannot be wider than the integers reach.
+        double slack = fmax(fabs(stored->scale), 0.01), reach = fabs(stored->scale) * UINT32_MAX;
+        believable &= source->first_point[axis] >= bounds.min[axis] - slack &&
+                      source->first_point[axis] <= bounds.max[axis] + slack &&
+                      bounds.max[axis] - bounds.min[axis] <= reach;
+    }
+    if (!believable)
+        bounds = box_empty();
+    box_add(&bounds, source->first_point);
+    return bounds;
+}
+
+static void check_crs_values(stp_source *source) {
+    box bounds = source_likely_bounds(source);
+    if (source->points > 0)
+        crs_check_values(&source->reference_system, &bounds, source->layout.fields[0].scale);
+}
+
+static bool applies(const assignment *said, bool stated, const stp_source *source) {
+    return said->text &&
+           (!stated || (said->overrides && g_hash_table_contains(said->overrides, source->name)));
+}
+
+static void settle_crs(stp_source *source) {
+    const stp_context *context = source->context;
+    crs *system = &source->reference_system;
+    if (source->methods->find_crs)
+        source->methods->find_crs(source, system);
+    check_crs_values(source);
+    source->own_crs = system->definition != NULL;
+    source->own_height_unit = system->vertical.metres > 0;
+    if (applies(&context->crs, source->own_crs, source)) {
+        crs_unit heights = source->own_crs ? (crs_unit){0} : system->vertical;
+        source->crs_assigned = crs_from_user(system, context->crs.text, NULL);
+        if (!system->vertical.name[0])
+            system->vertical = heights;
+        check_crs_values(source);
+    }
+    if (applies(&context->height_unit, source->own_height_unit, source))
+        source->crs_assigned |= crs_unit_from_user(&system->vertical, context->height_unit.text, NULL);
+}
+
 const crs *source_crs(stp_source *source) {
     pthread_mutex_lock(&source->lock);
-    if (!source->has_crs) {
-        if (source->methods->find_crs)
-            source->methods->find_crs(source, &source->reference_system);
-        if (source->points > 0)
-            crs_check_values(&source->reference_system, &source->claimed_bounds, source->first_point,
-                             source->layout.fields[0].scale);
-        source->has_crs = true;
-    }
+    if (!source->has_crs)
+        settle_crs(source);
+    source->has_crs = true;
     pthread_mutex_unlock(&source->lock);
     return &source->reference_system;
 }
@@ -188,5 +235,5 @@ const char *stp_class_name(unsigned code) {
         "Snow",
         "Temporal exclusion",
     };
-    return code < G_N_ELEMENTS(NAMES) ? NAMES[code] : NULL;
+    return code < G_N_ELEMENTS(NAMES) ? NAMES[code] : code < 64 ? "Reserved" : "User-defined";
 }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "base/byte_source.h"
 #include "data/crs.h"
 #include "data/schema.h"
 #include "stippel/source.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     MAX_RUN_POINTS = 1 << 16,
@@ -17,6 +18,11 @@ enum {
 
 typedef struct {
     uint64_t first_record, count;
+    // In a file with a hierarchy: the part's box, its depth, and which stretch of an ever finer sample of
+    // that box it holds, from 0 to 1.
+    box bounds;
+    int depth;
+    float detail[2];
     bool damaged; // guarded by the source's lock
 } source_part;
 
@@ -30,7 +36,7 @@ static inline size_t part_run_count(const source_part *part) {
     return (size_t)((part->count + part_run_points(part) - 1) / part_run_points(part));
 }
 
-// Points in the order of the file. The columns hold until the receiver returns.
+// Points in the order of the file. The receiver may change the columns, which hold until it returns.
 typedef struct {
     size_t part, index; // which run of which part
     uint64_t first_record;
@@ -50,6 +56,8 @@ typedef struct {
     // A damaged part gives no run and is no failure: it is passed to source_mark_damaged.
     bool (*read)(stp_source *source, const size_t *parts, size_t count, const read_request *request,
                  stp_error *error);
+    // Optional: the first record of each of these parts, which costs no decoding.
+    bool (*peek)(stp_source *source, const size_t *parts, size_t count, uint8_t *records, stp_error *error);
     void (*find_crs)(stp_source *source, crs *out);
     void (*free)(stp_source *source);
 } source_methods;
@@ -64,7 +72,11 @@ typedef struct {
 // A reader's own struct begins with this.
 struct stp_source {
     const source_methods *methods;
+    atomic_int references;
     stp_context *context;
+    const byte_source *bytes; // NULL for generated data
+    bool compressed, has_hierarchy;
+    bool filtered; // runs may hold fewer points than their parts count, but never none
     char name[1024], format[64], software[STP_NAME_SIZE];
     schema layout;
     box claimed_bounds;
@@ -77,12 +89,17 @@ struct stp_source {
 
     pthread_mutex_t lock; // for what follows
     bool has_crs;
+    bool own_crs, own_height_unit; // the file itself states them
+    bool crs_assigned;             // the user's word has changed what it states
     crs reference_system;
     char damage[256];        // found while opening
     uint64_t missing_points; // that the header counts, but no part holds
 };
 
 void source_init(stp_source *source, const source_methods *methods, stp_context *context, const char *name);
+
+// One more owner, who also calls stp_source_close.
+stp_source *source_keep(stp_source *source);
 
 // False when memory runs out.
 bool source_add_part(stp_source *source, uint64_t count);
@@ -99,11 +116,14 @@ static inline size_t parts_to_take(size_t left, int threads) {
 }
 
 // Arrays for the wanted columns, NULL for the rest. NULL when memory runs out.
-void **source_take_columns(const stp_source *source, const column_set *wanted, size_t points, arena *scratch);
+void **take_columns(const schema *layout, const column_set *wanted, size_t points, arena *scratch);
 
 // Hands columns that hold a part's points from run `first_run` on to the receiver, run by run.
 bool source_deliver(const stp_source *source, size_t part, size_t first_run, void *const *columns,
                     size_t points, const read_request *request, stp_error *error);
+
+// The header's bounds if they hold a real point, and else just that point.
+box source_likely_bounds(const stp_source *source);
 
 // Found when first asked for, since that loads PROJ, and checked against the coordinates.
 const crs *source_crs(stp_source *source);

@@ -1,5 +1,6 @@
 #include "base/context.h"
 #include "data/column_kernels.h"
+#include "data/filter.h"
 #include "data/scan.h"
 
 void count_values(const field *described, const void *column, size_t count, uint64_t *counts) {
@@ -21,6 +22,7 @@ void count_values(const field *described, const void *column, size_t count, uint
 typedef struct {
     const schema *layout;
     const field *classes, *returns;
+    filter where;
     stp_statistics **by_worker;
 } gathering;
 
@@ -33,10 +35,18 @@ static stp_statistics *empty_statistics(size_t fields) {
     return statistics;
 }
 
-static bool gather(void *user, const point_run *run, int worker, stp_error *error) {
+static bool gather(void *user, const point_run *all, scan_task *task, stp_error *error) {
     (void)error;
     const gathering *job = user;
-    stp_statistics *statistics = job->by_worker[worker];
+    point_run passed = *all, *run = &passed;
+    if (job->where.count > 0) {
+        uint8_t passes[MAX_RUN_POINTS];
+        filter_apply(&job->where, job->layout, run->columns, run->count, passes);
+        run->count = (uint32_t)schema_select(job->layout, run->columns, run->count, passes);
+    }
+    if (run->count == 0)
+        return true;
+    stp_statistics *statistics = job->by_worker[scan_worker(task)];
     const column_kernels *kernels = SIMD_CHOOSE(column_kernel_table);
     statistics->points += run->count;
     for (size_t i = 0; i < job->layout->field_count; i++) {
@@ -64,22 +74,30 @@ static void merge(stp_statistics *total, const stp_statistics *part, size_t fiel
 
 static void scale_range(double range[2], const field *described) {
     bool empty = range[0] > range[1];
-    double a = range[0] * described->scale + described->offset,
-           b = range[1] * described->scale + described->offset;
+    double a = field_scaled(described, range[0]), b = field_scaled(described, range[1]);
     range[0] = empty ? NAN : fmin(a, b);
     range[1] = empty ? NAN : fmax(a, b);
 }
 
-stp_statistics *stp_source_statistics(stp_source *source, const stp_progress *progress, stp_error *error) {
+stp_statistics *stp_source_statistics(stp_source *source, const char *where, const stp_progress *progress,
+                                      stp_error *error) {
     const schema *layout = &source->layout;
-    int workers = pool_size(source->context->workers);
+    filter expression;
+    if (!filter_parse(&expression, where ? where : "", error) ||
+        !filter_check(&expression, &layout, 1, error)) {
+        filter_free(&expression);
+        return NULL;
+    }
+    int workers = source->context->reading_threads;
     g_autofree stp_statistics **by_worker = g_new(stp_statistics *, workers);
     for (int i = 0; i < workers; i++)
         by_worker[i] = empty_statistics(layout->field_count);
-    gathering job = {layout, schema_find(layout, "class"), schema_find(layout, "return_number"), by_worker};
+    gathering job = {layout, schema_find(layout, "class"), schema_find(layout, "return_number"), expression,
+                     by_worker};
     bool done =
         source_scan(source, &(scan_request){.receive = gather, .user = &job, .progress = progress}, error);
 
+    filter_free(&expression);
     stp_statistics *total = empty_statistics(layout->field_count);
     for (int i = 0; i < workers; i++) {
         merge(total, by_worker[i], layout->field_count);

@@ -26,7 +26,7 @@ stp_source *stp_source_open(stp_context *context, const char *path, const stp_pr
         for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
             if (g_str_has_prefix(start, READERS[i].signature))
                 return READERS[i].open(context, &bytes, progress, error);
-        error_set(error, STP_ERROR_FORMAT, "%s: %s", path,
+        error_set(error, STP_ERROR_FORMAT, "%s: %s", bytes.name,
                   bytes.size == 0 ? "the file is empty"
                                   : "not a LAS or LAZ file: it does not begin with \"LASF\"");
     }

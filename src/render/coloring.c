@@ -1,11 +1,13 @@
 #include "render/coloring.h"
 
+#include "render/point_filter.h"
+
 #include <string.h>
 
 static bool has_color(const cloud_file *file, const char *name) {
     if (strcmp(name, "rgb") == 0)
         return file->colors[0] != NULL;
-    const field *found = color_field(&file->source->layout, name);
+    const field *found = color_field(&file->layout, name);
     return found && column_set_has(&file->kept, found->column);
 }
 
@@ -18,7 +20,7 @@ static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_err
             first = first ? first : file;
             if (!has_color(file, name))
                 continue;
-            const field *found = color_field(&file->source->layout, name);
+            const field *found = color_field(&file->layout, name);
             if (found && strcmp(name, "rgb") != 0)
                 g_strlcpy(name, strcmp(found->name, "z") == 0 ? "height" : found->name, STP_NAME_SIZE);
             return true;
@@ -26,20 +28,21 @@ static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_err
     }
     if (!first)
         return true;
-    const schema *layout = &first->source->layout;
-    g_autoptr(GString) names = g_string_new("height");
-    for (size_t i = 0; i < layout->field_count; i++)
-        g_string_append_printf(names, ", %s", layout->fields[i].name);
-    return FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no \"%s\" to colour by; it has %s",
-                first->source->name, name, names->str);
+    g_autofree char *names = schema_field_names(&first->layout);
+    return FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no \"%s\" to colour by; it has height, %s",
+                first->input.source->name, name, names);
 }
 
 bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error) {
     char name[STP_NAME_SIZE];
+    filter where;
+    if (!filter_parse(&where, style->where, error))
+        return false;
     pthread_mutex_lock(&scene->lock);
     scene_resolve_color(scene, style, name);
-    bool known = check_name(scene, name, error);
+    bool known = check_name(scene, name, error) && point_filter_check(&where, scene, error);
     pthread_mutex_unlock(&scene->lock);
+    filter_free(&where);
     return known;
 }
 
@@ -70,16 +73,22 @@ static void fill_table(color_scheme *scheme) {
                      scheme->table);
 }
 
+// The standard says 16 bits, but cameras' 8 and 12 are often stored as they are.
+static unsigned color_depth(uint64_t brightest) {
+    return brightest == 0 ? 0 : brightest < 1 << 8 ? 8 : brightest < 1 << 12 ? 12 : 16;
+}
+
 bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp_style *style,
                          stp_error *error) {
     char name[STP_NAME_SIZE];
     scene_resolve_color(scene, style, name);
     if (!check_name(scene, name, error))
         return false;
-    uint64_t surveys = 0;
-    for (size_t i = 0; i < scene->layers->len; i++)
-        if (layer_shows(scene_layer(scene, i)))
-            surveys = surveys * 1000003 + scene_layer(scene, i)->overview->stamp;
+    // A file's depth of colour shows only as its points are read.
+    uint64_t surveys = scene_surveys_stamp(scene);
+    for (size_t i = 0; i < scene->layers->len && strcmp(name, "rgb") == 0; i++)
+        for (size_t file = 0; file < scene_layer(scene, i)->file_count; file++)
+            surveys = surveys * 31 + color_depth(scene_layer(scene, i)->files[file].tally.brightest);
     bool automatic = isnan(style->range[0]) || isnan(style->range[1]) || style->range[0] == style->range[1];
     if (strcmp(name, scheme->name) == 0 && strcmp(style->colormap, scheme->map) == 0 &&
         surveys == scheme->surveys &&
@@ -102,26 +111,24 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
     return true;
 }
 
-// The standard says 16 bits, but cameras' 8 and 12 are often stored as they are.
-static unsigned color_depth(unsigned brightest) {
-    return brightest < 1 << 8 ? 8 : brightest < 1 << 12 ? 12 : 16;
-}
-
-painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_file *file) {
-    if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && file->brightest == 0))
+painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_slot *slot) {
+    const cloud_file *file = slot->part->file;
+    if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && file->tally.brightest == 0))
         return (painter){.method = PAINT_PLAIN};
     if (scheme->kind == COLOR_RGB)
         return (painter){
             .method = PAINT_RGB,
             .columns = {file->colors[0]->column, file->colors[1]->column, file->colors[2]->column},
             .value_bytes = sizeof(uint16_t),
-            .shift = color_depth(file->brightest) - 8};
-    const field *shown = color_field(&file->source->layout, scheme->name);
+            .shift = color_depth(file->tally.brightest) - 8};
+    const field *shown = color_field(&file->layout, scheme->name);
     double scale = shown->scale, offset = shown->offset,
            steps = PALETTE_SIZE / (scheme->range[1] - scheme->range[0]);
-    if (strcmp(scheme->name, "height") == 0) { // in the first layer's unit
-        scale = file->to_scene.rows[2][2] / scene->frame.factor[2];
-        offset = file->to_scene.rows[2][3] / scene->frame.factor[2];
+    if (strcmp(scheme->name, "height") == 0) { // as the first layer has them
+        const double *row = slot->to_scene.rows[2];
+        scale = row[2] / scene->frame.factor[2];
+        offset =
+            (row[0] * slot->bounds.min[0] + row[1] * slot->bounds.min[1] + row[3]) / scene->frame.factor[2];
     }
     return (painter){.method = scheme->kind == COLOR_CLASS ? PAINT_CLASS : (int)shown->type,
                      .columns = {shown->column},

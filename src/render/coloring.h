@@ -25,7 +25,7 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
 enum { PAINT_RGB = TYPE_COUNT, PAINT_CLASS, PAINT_PLAIN };
 static const uint32_t NO_VALUE_COLOR = 0xFF8C8C8C;
 
-// The scheme, applied to the columns of one file.
+// The scheme, applied to the columns of one block.
 typedef struct {
     int method;        // one of the above, or the value_type of a mapped field
     size_t columns[3]; // the first, or red, green and blue
@@ -34,7 +34,7 @@ typedef struct {
     const uint32_t *table;
 } painter;
 
-painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_file *file);
+painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_slot *slot);
 
 ALWAYS_INLINE uint32_t paint_value(const painter *paint, double stored) {
     double place = stored * paint->factor + paint->offset;

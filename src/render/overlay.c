@@ -104,10 +104,7 @@ static void draw_class_legend(const sheet *page, const overlay *notes) {
             continue;
         if (present++ >= room)
             continue;
-        g_snprintf(labels[rows], sizeof *labels, "%u  %s", code,
-                   stp_class_name(code) ? stp_class_name(code)
-                   : code < 64          ? "Reserved"
-                                        : "User-defined");
+        g_snprintf(labels[rows], sizeof *labels, "%u  %s", code, stp_class_name(code));
         codes[rows++] = code;
     }
     if (present > rows)

@@ -19,6 +19,7 @@ void plan_free(plan *drawn) {
     plan_clear(drawn);
     g_array_unref(drawn->blocks);
     g_free(drawn->batches);
+    point_filter_free(&drawn->shown);
 }
 
 float mean_point_area(const survey *overview, const affine *to_scene, const block *points, uint32_t first,
@@ -45,29 +46,9 @@ static float batch_area(const planned_block *planned, uint32_t batch) {
     uint32_t end =
         batch == 0 ? level_end(points->total, LEAST_SAMPLE_POINTS) : level_end(points->total, first + 1);
     if (points->batch_areas[batch] < 0)
-        points->batch_areas[batch] = mean_point_area(planned->overview, &planned->file->to_scene, points,
-                                                     first, MIN(end - first, BATCH_POINTS));
+        points->batch_areas[batch] = mean_point_area(planned->overview, &planned->to_scene, points, first,
+                                                     MIN(MIN(end, points->count) - first, BATCH_POINTS));
     return points->batch_areas[batch];
-}
-
-static void apply_filter(const plan *drawn, const planned_block *planned) {
-    block *points = planned->points;
-    if (points->shown_stamp == drawn->filter_stamp)
-        return;
-    points->shown_stamp = drawn->filter_stamp;
-    const field *classes = planned->file->classes;
-    uint8_t shown[256];
-    for (unsigned byte = 0; byte < 256; byte++) {
-        unsigned code = byte >> classes->shift & field_mask(classes);
-        shown[byte] = !(drawn->hidden_classes[code / 64] >> code % 64 & 1);
-    }
-    const uint8_t *column = points->columns[classes->column];
-    for (size_t first = 0; first < points->count; first += 8) {
-        unsigned bits = 0;
-        for (unsigned i = 0; i < 8; i++)
-            bits |= (unsigned)shown[column[first + i]] << i;
-        points->shown[first / 8] = (uint8_t)bits;
-    }
 }
 
 static int16_t clamp_pixel(float position, int size) {
@@ -85,7 +66,7 @@ static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batc
     float area = adapts || thins ? batch_area(planned, batch) : 0;
     if (thins && batch > 0 &&
         (float)level_start(total, first + BATCH_POINTS / 2) >=
-            (float)total * share_needed(drawn, area, print->nearest))
+            (float)total * share_needed(drawn, &planned->detail, area, print->nearest))
         return out;
     if (adapts) {
         out.width = closing_width(area) * (float)looking->focal;
@@ -117,7 +98,7 @@ static void plan_one_block(void *job, size_t index, int worker) {
         drawn->batches[planned->first_batch + batch] =
             plan_batch(drawn, (uint32_t)index, batch, &prints[batch]);
     if (planned->filtered)
-        apply_filter(drawn, planned);
+        point_filter_mark(&drawn->shown, planned->file, planned->points);
 }
 
 bool plan_batches(plan *drawn, pool *workers) {

@@ -3,7 +3,14 @@
 
 #include "render/coloring.h"
 #include "render/look.h"
+#include "render/point_filter.h"
 #include "render/view.h"
+
+// How much of a block goes with a share of all the points around it.
+typedef struct {
+    float first, end;     // the stretch of that share which the block holds
+    float overview_share; // a filter draws on no more than this
+} detail_rule;
 
 // A block in view. The plan holds a reference to each of the three.
 typedef struct {
@@ -11,6 +18,8 @@ typedef struct {
     survey *overview;
     block *points;
     const cloud_file *file;
+    affine to_scene;
+    detail_rule detail;
     uint32_t count; // of its points that may be drawn
     projection onto;
     painter paint;
@@ -43,8 +52,9 @@ typedef struct {
     finish look;
     float narrowest, widest; // points, in pixels
     float points_per_pixel;  // what the level of detail aims at; INFINITY draws all
-    uint64_t color_stamp, filter_stamp;
-    uint64_t hidden_classes[4];
+    float filter_boost;      // how many times more are looked at, to make up for those that a filter hides
+    uint64_t color_stamp;
+    point_filter shown;
 
     GArray *blocks; // of planned_block
     planned_batch *batches;
@@ -72,8 +82,11 @@ static inline float closing_width(float area) {
     return 1.45F * sqrtf(area);
 }
 
-// The share of the points, each standing for `area`, that gives the plan's points per pixel at that depth.
-static inline float share_needed(const plan *drawn, float area, float depth) {
+// The share of a block's points, each standing for `area`, that gives the plan's points per pixel at that
+// depth. It may be below 0 or above 1.
+static inline float share_needed(const plan *drawn, const detail_rule *rule, float area, float depth) {
     float magnification = view_magnification(&drawn->looking, depth);
-    return area > 0 ? drawn->points_per_pixel * area * magnification * magnification : INFINITY;
+    float share = area > 0 ? drawn->points_per_pixel * area * magnification * magnification : INFINITY;
+    share = fmaxf(share, fminf(share * drawn->filter_boost, rule->overview_share));
+    return (share - rule->first) / (rule->end - rule->first);
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F;
+static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F, MOST_PREVIEW_BOOST = 4;
 static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
 
 struct stp_renderer {
@@ -47,14 +47,6 @@ void stp_renderer_destroy(stp_renderer *renderer) {
 
 const char *stp_renderer_name(const stp_renderer *renderer) {
     return renderer->drawer->name;
-}
-
-static void settle_filter(plan *drawn, const stp_style *style) {
-    static atomic_uint_fast64_t last_stamp;
-    if (drawn->filter_stamp == 0 ||
-        memcmp(drawn->hidden_classes, style->hidden_classes, sizeof drawn->hidden_classes) != 0)
-        drawn->filter_stamp = ++last_stamp;
-    memcpy(drawn->hidden_classes, style->hidden_classes, sizeof drawn->hidden_classes);
 }
 
 static void settle_view(plan *drawn, const stp_scene *scene, const stp_frame *frame, double scale,
@@ -139,11 +131,12 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     overlay notes = {
         .frame = frame, .colors = &renderer->colors, .scale = frame->scale > 0 ? MIN(frame->scale, 3) : 1};
     pthread_mutex_lock(&scene->lock);
-    bool settled = color_scheme_update(&renderer->colors, scene, &frame->style, error);
+    bool settled = color_scheme_update(&renderer->colors, scene, &frame->style, error) &&
+                   point_filter_update(&drawn->shown, scene, &frame->style, error);
     if (settled) {
         scene_summarize(scene, &notes.summary);
         settle_view(drawn, scene, frame, notes.scale, picture);
-        settle_filter(drawn, &frame->style);
+        drawn->filter_boost = 1 / drawn->shown.share;
         select_visible(renderer->visible, scene, drawn);
         result->completeness =
             frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
@@ -157,7 +150,9 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     result->complete = result->completeness == 1 && !notes.summary.loading;
     if (frame->detail == STP_DETAIL_PREVIEW && !frame->style.all_points) {
         drawn->points_per_pixel = renderer->preview_points_per_pixel;
-        result->complete &= drawn->points_per_pixel == COMPLETE_POINTS_PER_PIXEL;
+        result->complete &=
+            drawn->points_per_pixel == COMPLETE_POINTS_PER_PIXEL && drawn->filter_boost <= MOST_PREVIEW_BOOST;
+        drawn->filter_boost = fminf(drawn->filter_boost, MOST_PREVIEW_BOOST);
     }
     bool done = frame->detail == STP_DETAIL_COMPLETE
                     ? draw_complete(renderer, frame, picture, error)
@@ -165,6 +160,8 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     selection_clear(renderer->visible);
     result->points_drawn = drawn->points_drawn;
     result->chunks_drawn = drawn->blocks_drawn;
+    if (frame->detail == STP_DETAIL_COMPLETE) // it may have met more classes
+        stp_scene_summarize(scene, &notes.summary);
     if (done && !frame->style.bare && notes.summary.has_points)
         overlay_draw(&notes, picture);
     return done;
@@ -208,7 +205,9 @@ bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pic
     const block *points = found.block->points;
     *out = (stp_pick){.layer = found.block->layer->id,
                       .record = points->first_record + points->order[found.index]};
-    place_point(&found.block->file->to_scene, points, found.index, out->position);
+    if (points->layout->column_count > found.block->file->input.source->layout.column_count) // a sorted copy
+        out->record = ((const uint64_t *)points->columns[points->layout->column_count - 1])[found.index];
+    place_point(&found.block->to_scene, points, found.index, out->position);
     stp_scene_to_world(renderer->scene, out->position, out->world);
     return true;
 }

@@ -17,6 +17,22 @@ void selection_clear(GArray *visible) {
     g_array_set_size(visible, 0);
 }
 
+static detail_rule rule_for(const visible_block *seen) {
+    return (detail_rule){seen->slot->detail[0], seen->slot->detail[1],
+                         (float)cloud_overview_share(seen->layer)};
+}
+
+// A block that is read on demand is judged by its box, whether or not it has been read.
+static float slot_area(const survey *overview, const cloud_slot *slot) {
+    if (slot->sample)
+        return mean_point_area(overview, &slot->to_scene, slot->sample, 0, slot->sample->count);
+    box bounds = place_box(&slot->to_scene, &slot->bounds);
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++)
+        middle[axis] = (bounds.min[axis] + bounds.max[axis]) / 2;
+    return survey_area(overview, middle);
+}
+
 static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
     cloud_slot *slot = seen->slot;
     if (!isfinite(drawn->points_per_pixel))
@@ -24,11 +40,11 @@ static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
     const survey *overview = seen->layer->overview;
     if (slot->area_stamp != overview->stamp) {
         slot->area_stamp = overview->stamp;
-        slot->area =
-            mean_point_area(overview, &slot->part->file->to_scene, slot->sample, 0, slot->sample->count);
+        slot->area = slot_area(overview, slot);
     }
-    return level_end(slot->total, fmaxf((float)slot->total * share_needed(drawn, slot->area, seen->nearest),
-                                        LEAST_SAMPLE_POINTS));
+    detail_rule rule = rule_for(seen);
+    float share = share_needed(drawn, &rule, slot->area, seen->nearest);
+    return share <= 0 ? 0 : level_end(slot->total, fmaxf((float)slot->total * share, LEAST_SAMPLE_POINTS));
 }
 
 void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) {
@@ -39,12 +55,12 @@ void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) 
         cloud *layer = scene_layer(scene, i);
         for (cloud_slot *slot = layer->slots; layer_shows(layer) && slot < layer->slots + layer->slot_count;
              slot++) {
-            if (!slot->sample)
+            if (!slot->placed)
                 continue;
-            visible_block seen = {
-                layer, slot, view_projection(looking, &slot->part->file->to_scene, &slot->bounds), 0, 0, 0};
+            visible_block seen = {.layer = layer, .slot = slot};
+            projection onto = view_projection(looking, &slot->to_scene, &slot->bounds);
             footprint print;
-            kernels->project_boxes(looking, &seen.onto, &slot->bounds, 1, &print);
+            kernels->project_boxes(looking, &onto, &slot->bounds, 1, &print);
             if (!footprint_shows(&print, looking, drawn->widest / 2 + 1))
                 continue;
             float middle_x = (float)looking->width / 2, middle_y = (float)looking->height / 2;
@@ -53,6 +69,10 @@ void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) 
             seen.nearest = print.nearest;
             seen.urgency = view_magnification(looking, print.nearest) / (middle_y + fmaxf(off_middle, 0));
             seen.needed = points_needed(drawn, &seen);
+            if (seen.needed == 0)
+                continue;
+            seen.urgency *=
+                1 + 1e3F * (1 - slot->detail[0]) * (float)slot->part->on_demand; // coarse nodes before fine
             cloud_keep(layer);
             g_array_append_val(visible, seen);
         }
@@ -97,7 +117,7 @@ double wish_for_all(stp_scene *scene, GArray *visible) {
     for (size_t i = 0; i < visible->len; i++) {
         const visible_block *seen = visible_at(visible, i);
         needed += seen->needed;
-        present += seen->slot->part->lost ? seen->needed : MIN(seen->needed, seen->slot->points->count);
+        present += seen->slot->part->lost ? seen->needed : MIN(seen->needed, slot_count_held(seen->slot));
     }
     return present == needed ? 1 : (double)present / (double)needed;
 }
@@ -105,23 +125,26 @@ double wish_for_all(stp_scene *scene, GArray *visible) {
 void plan_visible(plan *drawn, const stp_scene *scene, const color_scheme *colors, const GArray *visible,
                   size_t first, size_t end) {
     plan_clear(drawn);
-    bool hides = false;
-    for (int word = 0; word < 4; word++)
-        hides |= drawn->hidden_classes[word] != 0;
-    planned_block planned = {0};
     for (size_t i = first; i < end; i++) {
         const visible_block *seen = visible_at(visible, i);
-        const cloud_file *file = seen->slot->part->file;
-        uint32_t count = MIN(seen->needed, seen->slot->points->count), thinned = points_needed(drawn, seen);
-        planned =
-            (planned_block){.layer = cloud_keep(seen->layer),
-                            .overview = survey_keep(seen->layer->overview),
-                            .points = block_keep(seen->slot->points),
-                            .file = file,
-                            .count = MIN(count, thinned),
-                            .onto = seen->onto,
-                            .paint = file == planned.file ? planned.paint : painter_for(colors, scene, file),
-                            .filtered = hides && file->classes};
+        const cloud_slot *slot = seen->slot;
+        uint32_t thinned = slot->points ? points_needed(drawn, seen) : 0,
+                 count = MIN(MIN(seen->needed, slot_count_held(slot)), thinned);
+        if (count == 0)
+            continue;
+        planned_block planned = {.layer = cloud_keep(seen->layer),
+                                 .overview = survey_keep(seen->layer->overview),
+                                 .points = block_keep(slot->points),
+                                 .file = slot->part->file,
+                                 .to_scene = slot->to_scene,
+                                 .detail = rule_for(seen),
+                                 .count = count,
+                                 .onto = view_projection(&drawn->looking, &slot->to_scene, &slot->bounds),
+                                 .filtered = point_filter_applies(&drawn->shown, slot->part->file)};
+        const planned_block *before =
+            drawn->blocks->len > 0 ? plan_block(drawn, drawn->blocks->len - 1) : NULL;
+        bool alike = before && before->file == planned.file && !placement_reprojects(planned.file->input.way);
+        planned.paint = alike ? before->paint : painter_for(colors, scene, slot);
         g_array_append_val(drawn->blocks, planned);
     }
 }

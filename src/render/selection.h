@@ -6,7 +6,6 @@
 typedef struct {
     cloud *layer; // with a reference
     cloud_slot *slot;
-    projection onto;
     float nearest;   // depth
     float urgency;   // larger for blocks that are nearer to the middle of the picture
     uint32_t needed; // for a complete picture

@@ -1,32 +1,34 @@
 #include "scene/budget.h"
 
-enum { SCENE_SAMPLE_POINTS = 96 << 10, LAYER_SAMPLE_POINTS = 4096 };
+enum { SCENE_SAMPLE_POINTS = 96 << 10, LAYER_SAMPLE_POINTS = 4096, MOST_SPARE_POINTS = 48000000 };
 
 // The rest is for what reading and drawing need on the side.
 static uint64_t block_limit(const stp_scene *scene) {
-    uint64_t all = scene->context->memory_bytes,
-             aside = (uint64_t)(24 + 16 * pool_size(scene->context->workers)) << 20;
-    return all - MIN(aside, all / 2);
+    const stp_context *context = scene->context;
+    uint64_t aside = (uint64_t)(context->reading_threads + 1) * READING_THREAD_BYTES;
+    return context->memory_bytes - MIN(aside, context->memory_bytes / 2);
 }
 
 void budget_review(stp_scene *scene) {
     uint64_t whole_bytes = 0;
-    scene->total_points = 0;
+    scene->total_points = scene->pass_points = 0;
     for (size_t i = 0; i < scene->layers->len; i++) {
         whole_bytes += scene_layer(scene, i)->whole_bytes;
         scene->total_points += scene_layer(scene, i)->points;
+        scene->pass_points += scene_layer(scene, i)->pass_points;
     }
-    // If not everything fits, the overview gets up to half, and the other half is for looking closely.
+    // If not everything fits, the overview gets up to half, and the rest is for looking closely.
     scene->spare_share = 1;
     if (whole_bytes > block_limit(scene) - block_limit(scene) / 16)
-        while ((double)whole_bytes * scene->spare_share > (double)block_limit(scene) / 2)
+        while ((double)whole_bytes * scene->spare_share > (double)block_limit(scene) / 2 ||
+               (double)scene->total_points * scene->spare_share > MOST_SPARE_POINTS)
             scene->spare_share /= 2;
     scene->spare_bytes = (uint64_t)((double)whole_bytes * scene->spare_share);
 }
 
 uint32_t budget_sample_points(const stp_scene *scene, const cloud *layer, uint32_t total) {
-    double share =
-        fmax(SCENE_SAMPLE_POINTS / (double)scene->total_points, LAYER_SAMPLE_POINTS / (double)layer->points);
+    double share = fmax(SCENE_SAMPLE_POINTS / (double)scene->pass_points,
+                        LAYER_SAMPLE_POINTS / (double)layer->pass_points);
     return level_end(total, fmax(total * share, LEAST_SAMPLE_POINTS));
 }
 
@@ -34,9 +36,12 @@ static uint32_t spare_points(const stp_scene *scene, const cloud_slot *slot) {
     return level_end(slot->total, slot->total * scene->spare_share);
 }
 
+uint32_t budget_wished_points(const stp_scene *scene, const cloud_slot *slot) {
+    return slot->wish_number == scene->wish_number ? slot->wished : 0;
+}
+
 uint32_t budget_kept_points(const stp_scene *scene, const cloud_slot *slot) {
-    uint32_t spare = spare_points(scene, slot);
-    return slot->wish_number == scene->wish_number ? MAX(slot->wished, spare) : spare;
+    return MAX(budget_wished_points(scene, slot), spare_points(scene, slot));
 }
 
 uint64_t budget_for_wishes(const stp_scene *scene) {
@@ -46,7 +51,7 @@ uint64_t budget_for_wishes(const stp_scene *scene) {
 uint64_t budget_wish_cost(const stp_scene *scene, const cloud_slot *slot, uint32_t points) {
     if (scene->spare_share == 1 || points <= spare_points(scene, slot))
         return 0;
-    return block_bytes(&slot->part->file->source->layout, &slot->part->file->kept, points);
+    return block_bytes(&slot->part->file->layout, &slot->part->file->kept, points);
 }
 
 bool budget_has_room(const stp_scene *scene, size_t bytes) {
@@ -68,27 +73,46 @@ static void evict(stp_scene *scene) {
             if (budget_has_room(scene, 0))
                 return;
             cloud_slot *slot = &layer->slots[scene->sweep_slot];
-            uint32_t kept = budget_kept_points(scene, slot);
+            uint32_t kept = level_end(slot->total, MAX(budget_kept_points(scene, slot), LEAST_SAMPLE_POINTS));
             if (!slot->points || slot->points->count <= kept)
                 continue;
-            block *shorter = kept > slot->sample->count ? block_prefix(slot->points, kept) : NULL;
-            replace_points(scene, slot, shorter ? shorter : block_keep(slot->sample));
+            block *shorter = !slot->sample || kept > slot->sample->count
+                                 ? block_prefix(slot->points, &slot->part->file->kept, kept)
+                                 : NULL;
+            replace_points(scene, slot, shorter || !slot->sample ? shorter : block_keep(slot->sample));
         }
         scene->sweep_layer++;
         scene->sweep_slot = 0;
     }
 }
 
-void budget_install(stp_scene *scene, cloud_slot *slot, block *sample, block *points) {
-    if (sample) {
-        slot->sample = sample;
-        slot->points = block_keep(sample);
-        scene->used_bytes += slot_bytes(slot);
+static void replace_sample(stp_scene *scene, cloud_slot *slot, block *sample) {
+    replace_points(scene, slot, NULL);
+    scene->used_bytes -= slot_bytes(slot);
+    block_release(slot->sample);
+    slot->sample = sample;
+    scene->used_bytes += slot_bytes(slot);
+}
+
+void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, block *sample, block *points) {
+    if (layer->removed) { // its blocks are no longer counted
+        block_release(sample);
+        block_release(points);
+        return;
     }
-    if (points->count > slot->points->count)
+    if (sample)
+        replace_sample(scene, slot, sample);
+    if (points->count > slot_count_held(slot))
         replace_points(scene, slot, points);
     else
         block_release(points);
     if (!budget_has_room(scene, 0))
         evict(scene);
+}
+
+void budget_drop_outline(stp_scene *scene, const cloud *layer, cloud_slot *slot) {
+    if (!slot->outline || layer->removed)
+        return;
+    replace_sample(scene, slot, NULL);
+    slot->outline = slot->placed = false;
 }

@@ -1,32 +1,69 @@
 // A layer of points: one file or many, as slots for their blocks. The scene's lock guards all that changes.
 #pragma once
 
+#include "data/block_store.h"
 #include "scene/placement.h"
 #include "stippel/scene.h"
 
+// A file that is to be part of a cloud. It owns all three.
 typedef struct {
     stp_source *source;
-    column_set kept;
-    affine to_scene;
-    const field *classes, *colors[3]; // NULL where the file has none, or they are not kept
-    unsigned brightest;               // of all colour values read, which tells 8 bits from 16
-} cloud_file;
+    block_store *store; // its blocks from the cache or from a sort, or NULL
+    placement *way;
+    bool unsorted;   // it is to be replaced by a sorted copy
+    bool shun_cache; // it should have been, so a store of it as it is would only be in the way
+} cloud_input;
+
+void cloud_input_free(cloud_input *input);
+
+// A store being written during the first pass.
+typedef struct {
+    store_writer writer;
+    store_entry *entries; // one for each of the file's slots
+    atomic_bool failed;
+} store_draft;
+
+void store_draft_free(store_draft *draft);
+
+typedef struct cloud_part cloud_part;
 
 typedef struct {
+    cloud_input input;
+    schema layout;
+    column_set kept;
+    const field *classes, *colors[3]; // NULL where the file has none, or they are not kept
+    affine to_scene;                  // at its first point
+
+    cloud_part *parts;
+    size_t part_count, first_slot, slot_count;
+    size_t next_unread, parts_unseen; // of the first pass
+    point_tally tally;
+    bool store_failed, wants_store;
+    column_set stored; // the columns for a new store
+    store_draft *draft;
+} cloud_file;
+
+struct cloud_part {
     cloud_file *file;
-    size_t index;      // among the source's parts
-    size_t first_slot; // it has one for each run
-    bool busy;         // a thread is reading it
-    bool seen;         // it has been read once
-    bool lost;         // it is damaged, or its file has gone
-} cloud_part;
+    size_t index; // among the source's parts, unless the file is a sorted copy
+    size_t first_slot, slot_count;
+    uint64_t points;
+    bool on_demand; // deep in a hierarchy: no first pass reads it
+    bool busy;      // a thread is reading it
+    bool seen;      // it has been read once
+    bool lost;      // it is damaged, or its file has gone
+};
 
 typedef struct {
     cloud_part *part;
     uint32_t total;
-    block *sample; // a small prefix that always stays; NULL until the part has been read
+    block *sample; // a small prefix that always stays; NULL until it is read, or if it is read on demand
     block *points; // as long a prefix as memory allows, which may be the sample
+    bool placed;   // it has bounds and `to_scene`
+    bool outline;  // the sample is only the run's first point, and the bounds are a guess
     integer_box bounds;
+    affine to_scene;
+    float detail[2];      // as in source_part
     uint32_t wished;      // how many points the present picture needs
     uint64_t wish_number; // `wished` counts only while this is the scene's
 
@@ -39,7 +76,7 @@ typedef struct survey survey;
 typedef struct {
     atomic_int references;
     stp_layer_id id;
-    char name[256];
+    char name[256], note[512];
     bool visible, paused, removed;
 
     cloud_file *files;
@@ -49,19 +86,22 @@ typedef struct {
     uint64_t points;
     uint64_t whole_bytes; // what all of its blocks would take
 
-    size_t next_unread; // a position in the order of the first pass
-    size_t parts_taken, parts_seen;
-    uint64_t points_seen, points_read; // the first includes those that were lost
+    // The first pass.
+    size_t pass_parts, parts_seen, parts_busy, next_file;
+    uint64_t pass_points, points_seen, points_read; // the second includes those that were lost
     uint64_t class_points[STP_CLASS_COUNT];
     stp_error problem;
+    bool wants_outline, wants_sort, sorting;
+    double sort_fraction;
 
     survey *overview; // NULL until some points have been read
     size_t parts_surveyed;
-    bool surveying;
+    bool surveying, survey_stale;
+    gint64 next_survey_time;
 } cloud;
 
-// Takes the sources, also on failure. With `only_style`, keeps just the columns that it needs.
-cloud *cloud_create(const char *name, stp_source **sources, size_t count, const stp_style *only_style,
+// Takes the inputs, also on failure. With `only_style`, keeps just the columns that it needs.
+cloud *cloud_create(const char *name, cloud_input *inputs, size_t count, const stp_style *only_style,
                     stp_error *error);
 
 cloud *cloud_keep(cloud *points);
@@ -73,10 +113,26 @@ void cloud_note_problem(cloud *points, const stp_error *problem, const stp_sourc
 // The field that a colour other than "rgb" and "auto" reads in this file, or NULL.
 const field *color_field(const schema *layout, const char *color);
 
+// The share of each block that an overview needs at most. The cache holds this much, and a filter draws on
+// it.
+double cloud_overview_share(const cloud *points);
+
+// From a block's integers to the scene. It may take a moment, and needs no lock.
+affine file_place(const cloud_file *file, const integer_box *bounds);
+
+static inline bool file_is_sorted_copy(const cloud_file *file) {
+    return file->input.store && file->input.store->header.sorted;
+}
+
+static inline uint32_t slot_count_held(const cloud_slot *slot) {
+    return slot->points ? slot->points->count : 0;
+}
+
 static inline size_t slot_bytes(const cloud_slot *slot) {
-    return !slot->sample ? 0 : slot->sample->bytes + (slot->points == slot->sample ? 0 : slot->points->bytes);
+    return (slot->sample ? slot->sample->bytes : 0) +
+           (slot->points && slot->points != slot->sample ? slot->points->bytes : 0);
 }
 
 static inline bool cloud_is_loading(const cloud *points) {
-    return points->parts_surveyed < points->part_count;
+    return points->parts_surveyed < points->pass_parts || points->wants_sort;
 }

@@ -1,11 +1,13 @@
 #include "scene/loader.h"
 
+#include "scene/outline.h"
 #include "scene/read_task.h"
+#include "scene/resort.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { LOADER_NICENESS = 12, WISHES_SEARCHED = 256 };
+enum { LOADER_NICENESS = 12, WISHES_SEARCHED = 256, MOST_OPEN_DRAFTS = 32, SURVEY_PAUSE_US = 250000 };
 
 void loader_clear_wishes(stp_scene *scene) {
     g_array_set_size(scene->wishes, 0);
@@ -16,7 +18,7 @@ void loader_clear_wishes(stp_scene *scene) {
 void loader_wish(stp_scene *scene, cloud *layer, cloud_slot *slot, uint32_t points, float urgency) {
     slot->wished = points;
     slot->wish_number = scene->wish_number;
-    if (slot->points->count < points)
+    if (slot_count_held(slot) < points)
         g_array_append_vals(scene->wishes, &(wish){layer, slot, urgency}, 1);
 }
 
@@ -32,66 +34,96 @@ void loader_publish_wishes(stp_scene *scene) {
 }
 
 static bool is_granted(const wish *wanted) {
-    return wanted->slot->points->count >= wanted->slot->wished || wanted->slot->part->lost;
+    return slot_count_held(wanted->slot) >= wanted->slot->wished || wanted->slot->part->lost;
 }
 
-// A task reads parts of one file.
+static bool sort_is_due(const cloud *layer) {
+    return layer->wants_sort && layer->points_seen >= MIN(POINTS_BEFORE_SORTING, layer->pass_points);
+}
+
+// Whether the first pass may go on.
+static bool may_read_more(const cloud *layer) {
+    return !layer->paused && !sort_is_due(layer);
+}
+
+// A task reads parts of one file, all from the same place. `waiting` is about how many want reading.
+static bool task_is_full(const read_task *task, size_t waiting) {
+    size_t threads = (size_t)task->scene->context->reading_threads;
+    return task->count > 0 &&
+           task->count >= (task->from_store ? MIN(waiting / threads + 1, STORED_PARTS_AT_A_TIME)
+                                            : parts_to_take(waiting, (int)threads));
+}
+
 static void offer_part(read_task *task, cloud *layer, cloud_part *part) {
-    if (part->busy || (task->count > 0 && part->file != task->parts[0]->file))
+    if (part->busy || (task->count > 0 && part->file != task->parts[0]->file) ||
+        (!part->seen && !part->on_demand && !may_read_more(layer)))
+        return;
+    bool from_store = store_suffices(task->scene, layer, part);
+    if (task->count > 0 && from_store != task->from_store)
         return;
     part->busy = true;
+    layer->parts_busy++;
+    task->from_store = from_store;
     task->layer = layer;
     task->parts[task->count++] = part;
+}
+
+static void take_unread_of(cloud *layer, cloud_file *file, read_task *task) {
+    size_t waiting = layer->pass_parts - layer->parts_seen;
+    for (size_t index = file->next_unread;
+         index < file->part_count && !task_is_full(task, waiting) && may_read_more(layer); index++) {
+        cloud_part *part = &file->parts[index];
+        if (!part->seen && !part->on_demand)
+            offer_part(task, layer, part);
+        if (index == file->next_unread && (part->seen || part->on_demand || part->busy))
+            file->next_unread++;
+    }
 }
 
 static void take_wishes(stp_scene *scene, read_task *task) {
     const wish *wishes = (const wish *)(void *)scene->wishes->data;
     while (scene->first_open_wish < scene->wishes->len && is_granted(&wishes[scene->first_open_wish]))
         scene->first_open_wish++;
-    size_t most =
-        parts_to_take(scene->wishes->len - scene->first_open_wish, pool_size(scene->context->workers));
+    size_t waiting = scene->wishes->len - scene->first_open_wish;
     for (size_t i = scene->first_open_wish, searched = 0;
-         i < scene->wishes->len && task->count < most && searched < WISHES_SEARCHED; i++) {
+         i < scene->wishes->len && !task_is_full(task, waiting) && searched < WISHES_SEARCHED; i++) {
         if (!is_granted(&wishes[i]))
             offer_part(task, wishes[i].layer, wishes[i].slot->part);
         searched += task->count > 0;
     }
+    // Lanes that would idle may as well get on with the first pass.
+    if (task->count > 0)
+        take_unread_of(task->layer, task->parts[0]->file, task);
 }
 
-// Someone who watches gets groups of parts from all over the cloud, in bit-reversed order, so that its
-// extent shows early. Otherwise the disk is read from front to back. May be past the last part.
-static size_t first_pass_part(const stp_scene *scene, const cloud *layer, size_t position) {
-    if (!scene->options.changed)
-        return position;
-    size_t group = position / PARTS_AT_A_TIME, reversed = 0;
-    for (size_t groups = 1; groups * PARTS_AT_A_TIME < layer->part_count; groups *= 2, group /= 2)
-        reversed = 2 * reversed + group % 2;
-    return reversed * PARTS_AT_A_TIME + position % PARTS_AT_A_TIME;
-}
-
-static void take_unread(stp_scene *scene, cloud *layer, read_task *task) {
-    size_t most = parts_to_take(layer->part_count - layer->parts_taken, pool_size(scene->context->workers));
-    for (; task->count < most; layer->next_unread++) {
-        size_t index = first_pass_part(scene, layer, layer->next_unread), before = task->count;
-        if (index >= layer->part_count)
-            continue;
-        offer_part(task, layer, &layer->parts[index]);
-        if (task->count == before)
-            return;
-        layer->parts_taken++;
+// With `drafts_only`, from the files whose stores are being written, each of which holds a file open.
+static void take_unread(stp_scene *scene, read_task *task, bool drafts_only) {
+    for (size_t i = 0; i < scene->layers->len && task->count == 0; i++) {
+        cloud *layer = scene_layer(scene, i);
+        while (layer->next_file < layer->file_count &&
+               layer->files[layer->next_file].next_unread == layer->files[layer->next_file].part_count)
+            layer->next_file++;
+        for (size_t file = layer->next_file;
+             file < layer->file_count && task->count == 0 && may_read_more(layer); file++)
+            if (!drafts_only || layer->files[file].draft)
+                take_unread_of(layer, &layer->files[file], task);
     }
 }
 
 // While a layer loads, a new survey is due whenever half as much again has been read.
 static bool survey_is_due(const stp_scene *scene, const cloud *layer) {
     if (layer->surveying || layer->parts_seen == layer->parts_surveyed)
-        return false;
-    bool at_rest = layer->parts_seen == (layer->paused ? layer->parts_taken : layer->part_count);
-    return at_rest || (scene->options.changed && 2 * layer->parts_seen >= 3 * layer->parts_surveyed);
+        return layer->survey_stale && !layer->surveying;
+    bool at_rest =
+        layer->parts_seen == layer->pass_parts || (!may_read_more(layer) && layer->parts_busy == 0);
+    return at_rest || layer->survey_stale ||
+           (scene->options.changed && 2 * layer->parts_seen >= 3 * layer->parts_surveyed &&
+            g_get_monotonic_time() >= layer->next_survey_time);
 }
 
 static void make_survey(stp_scene *scene, cloud *layer) {
     layer->surveying = true;
+    layer->survey_stale = false;
     size_t parts = layer->parts_seen;
     survey *made = survey_collect(layer);
     pthread_mutex_unlock(&scene->lock);
@@ -108,28 +140,50 @@ static void make_survey(stp_scene *scene, cloud *layer) {
     }
     layer->parts_surveyed = parts;
     layer->surveying = false;
+    layer->next_survey_time = g_get_monotonic_time() + SURVEY_PAUSE_US;
+}
+
+static void make_outline(stp_scene *scene, cloud *layer) {
+    layer->wants_outline = false;
+    layer->surveying = true; // so that the first picture is of the whole
+    outline_layer(scene, layer);
+    layer->surveying = false;
+    layer->survey_stale = true;
+}
+
+typedef void layer_chore(stp_scene *scene, cloud *layer);
+
+static layer_chore *find_chore(const stp_scene *scene, const cloud *layer) {
+    if (layer->wants_outline)
+        return make_outline;
+    if (survey_is_due(scene, layer))
+        return make_survey;
+    return sort_is_due(layer) && !layer->sorting && !layer->paused && !layer->surveying ? resort_layer : NULL;
 }
 
 // Does one task, if there is one. The lock is held on entry and on return, but not meanwhile.
 static bool work_once(stp_scene *scene, read_scratch *scratch) {
     read_task task = {.scene = scene};
-    for (size_t i = 0; i < scene->layers->len && !task.layer; i++)
-        if (survey_is_due(scene, scene_layer(scene, i)))
-            task.layer = scene_layer(scene, i);
+    layer_chore *chore = NULL;
+    for (size_t i = 0; i < scene->layers->len && !chore; i++) {
+        chore = find_chore(scene, scene_layer(scene, i));
+        task.layer = chore ? scene_layer(scene, i) : NULL;
+    }
+    if (!task.layer && scene->open_drafts >= MOST_OPEN_DRAFTS)
+        take_unread(scene, &task, true);
     if (!task.layer)
         take_wishes(scene, &task);
-    for (size_t i = 0; i < scene->layers->len && !task.layer; i++)
-        if (!scene_layer(scene, i)->paused)
-            take_unread(scene, scene_layer(scene, i), &task);
+    if (!task.layer)
+        take_unread(scene, &task, false);
     if (!task.layer)
         return false;
 
     cloud_keep(task.layer);
     scene->reading++;
-    if (task.count > 0)
-        read_task_run(&task, scratch);
+    if (chore)
+        chore(scene, task.layer);
     else
-        make_survey(scene, task.layer);
+        read_task_run(&task, scratch);
     scene->reading--;
     pthread_cond_broadcast(&scene->work_changed);
     pthread_mutex_unlock(&scene->lock);
@@ -158,7 +212,7 @@ static void *load_in_background(void *argument) {
 }
 
 void loader_start(stp_scene *scene) {
-    int wanted = pool_size(scene->context->workers);
+    int wanted = scene->context->reading_threads;
     scene->loaders = g_new(pthread_t, wanted);
     while (scene->loader_count < wanted &&
            pthread_create(&scene->loaders[scene->loader_count], NULL, load_in_background, scene) == 0)
@@ -188,7 +242,7 @@ static double share_done(const stp_scene *scene) {
     uint64_t seen = 0;
     for (size_t i = 0; i < scene->layers->len; i++)
         seen += scene_layer(scene, i)->points_seen;
-    return scene->total_points ? (double)seen / (double)scene->total_points : 1;
+    return scene->pass_points ? (double)seen / (double)scene->pass_points : 1;
 }
 
 static void work_until_done(void *argument, size_t index, int worker) {
@@ -221,9 +275,9 @@ bool loader_finish(stp_scene *scene, const stp_progress *progress, stp_error *er
     pthread_mutex_lock(&scene->lock);
     size_t parts = scene->wishes->len - scene->first_open_wish;
     for (size_t i = 0; i < scene->layers->len; i++)
-        parts += scene_layer(scene, i)->part_count - scene_layer(scene, i)->parts_surveyed;
+        parts += scene_layer(scene, i)->pass_parts - scene_layer(scene, i)->parts_surveyed;
     pthread_mutex_unlock(&scene->lock);
-    pool *workers = scene->context->workers;
-    pool_run(workers, MIN(parts, (size_t)pool_size(workers)), work_until_done, &job);
+    pool_run(scene->context->workers, MIN(parts, (size_t)scene->context->reading_threads), work_until_done,
+             &job);
     return job.cancelled ? FAIL(error, STP_ERROR_CANCELLED, "cancelled") : true;
 }

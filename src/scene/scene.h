@@ -23,6 +23,7 @@ struct stp_scene {
     GPtrArray *layers; // of cloud
     stp_layer_id last_id;
     scene_frame frame;
+    int layers_coming; // they have been placed in the frame, but not yet added
 
     GArray *wishes; // most urgent first
     size_t first_open_wish;
@@ -30,11 +31,12 @@ struct stp_scene {
 
     uint64_t used_bytes; // by blocks
     double spare_share;  // of each block that stays in memory when no picture needs it
-    uint64_t spare_bytes, total_points;
+    uint64_t spare_bytes, total_points, pass_points;
     size_t sweep_layer, sweep_slot; // where eviction goes on
 
     pthread_t *loaders;
     int loader_count;
+    int open_drafts;
     int reading; // threads at work on a task
     bool stopping;
 };
@@ -47,6 +49,21 @@ static inline cloud *scene_layer(const stp_scene *scene, size_t index) {
 static inline bool layer_shows(const cloud *layer) {
     return layer->visible && layer->overview && layer->overview->sample_count > 0;
 }
+
+// Changes whenever the surveys of the layers that show do.
+static inline uint64_t scene_surveys_stamp(const stp_scene *scene) {
+    uint64_t stamp = 0;
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (layer_shows(scene_layer(scene, i)))
+            stamp = stamp * 1000003 + scene_layer(scene, i)->overview->stamp;
+    return stamp;
+}
+
+// With the lock held. Without a successor, the layer is removed. The scene's reference to the old one
+// passes to the caller.
+void scene_replace_layer(stp_scene *scene, cloud *old, cloud *successor);
+
+void layer_note_unsorted(cloud *layer, const stp_error *excuse);
 
 // As stp_scene_summarize and stp_scene_resolve_color, with the lock held.
 void scene_summarize(const stp_scene *scene, stp_scene_summary *out);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/filter.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,6 +24,8 @@ static const stp_option OPTIONS[] = {
      "black", (const char *const[]){"black", "white", NULL}, 0, 0, offsetof(stp_style, background)},
     {"hide-classes", "Hidden classes", "Leave out these classes, such as 7,18", "LIST", STP_OPTION_CLASSES,
      "", NULL, 0, 0, offsetof(stp_style, hidden_classes)},
+    {"where", "Filter", "Only the points for which this holds, such as 'class == 2 && z > 10'", "EXPR",
+     STP_OPTION_FILTER, "", NULL, 0, 0, offsetof(stp_style, where)},
     {"bare", "No overlays", "Draw no legend, scale bar or axes", NULL, STP_OPTION_SWITCH, "false", NULL, 0, 0,
      offsetof(stp_style, bare)},
     {"all-points", "All points", "Draw every point in every frame, with no level of detail", NULL,
@@ -141,10 +144,24 @@ static char *parse_value(const stp_option *option, const char *value, void *plac
     }
 }
 
+static bool set_filter(char *place, const char *text, stp_error *error) {
+    filter parsed;
+    if (strlen(text) >= STP_FILTER_SIZE)
+        return FAIL(error, STP_ERROR_ARGUMENT, "the filter is longer than the limit of %d bytes",
+                    STP_FILTER_SIZE - 1);
+    if (!filter_parse(&parsed, text, error))
+        return false;
+    filter_free(&parsed);
+    g_strlcpy(place, text, STP_FILTER_SIZE);
+    return true;
+}
+
 bool stp_style_set(stp_style *style, const char *name, const char *value, stp_error *error) {
     const stp_option *option = stp_style_option(name);
     if (!option)
         return FAIL(error, STP_ERROR_ARGUMENT, "%s is not an option of a style", name);
+    if (option->type == STP_OPTION_FILTER)
+        return set_filter((char *)style + option->offset, value, error);
     stp_style changed = *style;
     g_autofree char *expected = parse_value(option, value, (char *)&changed + option->offset);
     if (expected)

@@ -3,17 +3,21 @@
 
 #include <string.h>
 
-static void describe_coordinates(const stp_scene *scene, const cloud *layer, stp_layer_info *out) {
+static const char *system_name(const cloud *layer) {
     const cloud_file *file = layer->files;
-    while (file->source->points == 0 && file + 1 < layer->files + layer->file_count)
+    while (file->input.source->points == 0 && file + 1 < layer->files + layer->file_count)
         file++;
-    const crs *system = source_crs(file->source);
-    g_strlcpy(out->crs, system->name, sizeof out->crs);
-    g_strlcpy(out->note, system->note, sizeof out->note);
-    if (system->degrees && scene->frame.system.degrees) {
-        g_strlcat(out->note, out->note[0] ? "; " : "", sizeof out->note);
-        g_strlcat(out->note, "longitude and latitude are shown in a local frame in metres", sizeof out->note);
-    }
+    return source_crs(file->input.source)->name;
+}
+
+// A hierarchy counts as read when its top has been, and a sort is the rest of its layer's first pass.
+static uint64_t points_read(const cloud *layer) {
+    if (layer->wants_sort)
+        return layer->points_read +
+               (uint64_t)(0.99 * layer->sort_fraction * (double)(layer->points - layer->points_read));
+    return cloud_is_loading(layer) || layer->points_read == 0 || layer->pass_points == layer->points
+               ? layer->points_read
+               : layer->points;
 }
 
 bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {
@@ -25,10 +29,11 @@ bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {
                                 .loading = cloud_is_loading(layer) && !layer->paused,
                                 .paused = cloud_is_loading(layer) && layer->paused,
                                 .points = layer->points,
-                                .points_read = layer->points_read,
+                                .points_read = points_read(layer),
                                 .problem = layer->problem};
         g_strlcpy(out->name, layer->name, sizeof out->name);
-        describe_coordinates(scene, layer, out);
+        g_strlcpy(out->crs, system_name(layer), sizeof out->crs);
+        g_strlcpy(out->note, layer->note, sizeof out->note);
     }
     pthread_mutex_unlock(&scene->lock);
     return layer != NULL;
@@ -44,7 +49,7 @@ void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
         if (!layer->visible)
             continue;
         out->points += layer->points;
-        out->points_read += layer->points_read;
+        out->points_read += points_read(layer);
         out->chunks += layer->slot_count;
         for (size_t code = 0; code < STP_CLASS_COUNT; code++)
             out->class_points[code] += layer->class_points[code];
@@ -71,7 +76,7 @@ char **stp_scene_fields(stp_scene *scene) {
     for (size_t i = 0; i < scene->layers->len; i++) {
         const cloud *layer = scene_layer(scene, i);
         for (size_t file = 0; layer->visible && file < layer->file_count; file++) {
-            const schema *layout = &layer->files[file].source->layout;
+            const schema *layout = &layer->files[file].layout;
             for (field *described = layout->fields; described < layout->fields + layout->field_count;
                  described++)
                 if (g_hash_table_add(listed, described->name))
@@ -87,20 +92,22 @@ static const char *automatic_color(const stp_scene *scene) {
     enum { GROUND = 2, LOW_VEGETATION, BUILDING = 6 };
     stp_scene_summary summary;
     scene_summarize(scene, &summary);
-    uint64_t colored = 0, standing = 0;
+    uint64_t colored = 0, classified = 0, standing = 0;
     box bounds = box_empty();
     for (size_t i = 0; i < scene->layers->len; i++) {
         const cloud *layer = scene_layer(scene, i);
         if (!layer_shows(layer))
             continue;
-        colored += layer->overview->colors_vary ? layer->points_read : 0;
+        colored += layer->overview->colors_vary ? layer->points : 0;
         box_join(&bounds, &layer->overview->bounds);
     }
-    if (colored > summary.points_read / 2)
+    if (colored > summary.points / 2)
         return "rgb";
     for (int code = LOW_VEGETATION; code <= BUILDING; code++)
         standing += summary.class_points[code];
-    if (MIN(standing, summary.class_points[GROUND]) > summary.points_read / 50)
+    for (size_t code = 0; code < STP_CLASS_COUNT; code++)
+        classified += summary.class_points[code];
+    if (MIN(standing, summary.class_points[GROUND]) > classified / 50)
         return "class";
     return bounds.min[2] == bounds.max[2] && summary.has_intensity ? "intensity" : "height";
 }

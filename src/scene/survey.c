@@ -10,6 +10,11 @@ enum { OUTLINE_POINTS = 16384, RANGE_POINTS = 32768 };
 // The larger share applies only to points that are very far off.
 static const double STRAY_SHARE = 0.005, OUTLIER_SHARE = 0.1;
 
+typedef struct {
+    box bounds;
+    uint32_t points;
+} unsampled_block;
+
 survey *survey_collect(const cloud *points) {
     static atomic_uint_fast64_t last_stamp;
     survey_sample *samples = g_try_new(survey_sample, points->slot_count + 1);
@@ -17,9 +22,16 @@ survey *survey_collect(const cloud *points) {
         return NULL;
     survey *overview = g_new0(survey, 1);
     *overview = (survey){.references = 1, .stamp = ++last_stamp, .samples = samples, .bounds = box_empty()};
-    for (const cloud_slot *slot = points->slots; slot < points->slots + points->slot_count; slot++)
+    overview->unsampled = g_array_new(FALSE, FALSE, sizeof(unsampled_block));
+    for (const cloud_slot *slot = points->slots; slot < points->slots + points->slot_count; slot++) {
         if (slot->sample)
-            samples[overview->sample_count++] = (survey_sample){block_keep(slot->sample), slot->part->file};
+            samples[overview->sample_count++] =
+                (survey_sample){block_keep(slot->sample), slot->part->file, slot->to_scene};
+        else if (slot->part->on_demand)
+            g_array_append_vals(overview->unsampled,
+                                &(unsampled_block){place_box(&slot->to_scene, &slot->bounds), slot->total},
+                                1);
+    }
     return overview;
 }
 
@@ -34,6 +46,7 @@ void survey_release(survey *overview) {
     for (size_t i = 0; i < overview->sample_count; i++)
         block_release(overview->samples[i].points);
     density_free(&overview->density);
+    g_array_unref(overview->unsampled);
     g_free(overview->outline);
     g_free(overview->samples);
     g_free(overview);
@@ -64,7 +77,7 @@ static double *gather_values(const survey *overview, const char *color, int axis
             if (color)
                 field_values(described, sample->points->columns, i, 1, &position[axis]);
             else
-                place_point(&sample->file->to_scene, sample->points, i, position);
+                place_point(&sample->to_scene, sample->points, i, position);
             values[*count] = position[axis];
             *count += isfinite(position[axis]) != 0;
         }
@@ -130,6 +143,19 @@ static box find_main_part(const survey *overview, size_t points) {
     return part;
 }
 
+static bool measure_density(survey *overview, density_sample *samples, size_t count) {
+    g_autofree density_box *boxes = g_try_new(density_box, overview->unsampled->len + 1);
+    for (size_t i = 0; boxes && i < overview->unsampled->len; i++) {
+        const unsampled_block *unread = &g_array_index(overview->unsampled, unsampled_block, i);
+        boxes[i].weight = (float)unread->points;
+        for (int axis = 0; axis < 3; axis++) {
+            boxes[i].low[axis] = (float)(unread->bounds.min[axis] - overview->origin[axis]);
+            boxes[i].high[axis] = (float)(unread->bounds.max[axis] - overview->origin[axis]);
+        }
+    }
+    return boxes && density_build(&overview->density, samples, count, boxes, overview->unsampled->len);
+}
+
 bool survey_complete(survey *overview) {
     size_t total = total_points(overview), count = 0;
     if (total == 0)
@@ -147,7 +173,7 @@ bool survey_complete(survey *overview) {
          sample++) {
         for (size_t i = 0; i < sample->points->count; i++, count++) {
             double position[3];
-            place_point(&sample->file->to_scene, sample->points, i, position);
+            place_point(&sample->to_scene, sample->points, i, position);
             placed[count].weight = (float)sample->points->total / (float)sample->points->count;
             for (int axis = 0; axis < 3; axis++)
                 placed[count].position[axis] = (float)(position[axis] - overview->origin[axis]);
@@ -162,7 +188,7 @@ bool survey_complete(survey *overview) {
     overview->colors_vary =
         field_varies(overview, "red") || field_varies(overview, "green") || field_varies(overview, "blue");
     overview->intensity_varies = field_varies(overview, "intensity");
-    return density_build(&overview->density, placed, total);
+    return measure_density(overview, placed, total);
 }
 
 float survey_area(const survey *overview, const double position[3]) {

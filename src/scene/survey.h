@@ -8,6 +8,7 @@
 typedef struct {
     block *points;
     const cloud_file *file;
+    affine to_scene;
 } survey_sample;
 
 struct survey {
@@ -15,6 +16,7 @@ struct survey {
     uint64_t stamp; // never reused in this process
     survey_sample *samples;
     size_t sample_count;
+    GArray *unsampled; // the boxes and counts of the blocks that are read on demand
 
     box bounds;       // without stray points
     double origin[3]; // what the floats here are relative to

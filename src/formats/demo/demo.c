@@ -39,7 +39,7 @@ static void fill_columns(const stp_source *source, size_t part, const town_point
 static bool read_plots(stp_source *source, const size_t *parts, size_t count, const read_request *request,
                        stp_error *error) {
     town_point *points = arena_take(request->scratch, PLOT_POINTS * sizeof *points);
-    void **columns = source_take_columns(source, NULL, PLOT_POINTS, request->scratch);
+    void **columns = take_columns(&source->layout, NULL, PLOT_POINTS, request->scratch);
     if (!points || !columns)
         return FAIL_MEMORY(error, source->name);
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +68,7 @@ const char *const *stp_demo_names(void) {
 }
 
 stp_source *stp_source_open_demo(stp_context *context, const char *name, stp_error *error) {
-    static const source_methods METHODS = {read_plots, find_units, free_demo};
+    static const source_methods METHODS = {read_plots, NULL, find_units, free_demo};
     if (!g_strv_contains(stp_demo_names(), name)) {
         g_autofree char *names = g_strjoinv(", ", (char **)stp_demo_names());
         error_set(error, STP_ERROR_ARGUMENT, "there is no demo \"%s\"; there is: %s", name, names);

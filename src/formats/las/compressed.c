@@ -71,7 +71,7 @@ static bool begin_decoding(decoding *job, const column_set *wanted, arena *scrat
         chunk->position = (uint32_t)size;
         chunk->size = (uint32_t)bytes;
         size += bytes;
-        job->columns[i] = source_take_columns(&las->base, wanted, chunk->count, scratch);
+        job->columns[i] = take_columns(&las->base.layout, wanted, chunk->count, scratch);
         chunk->columns = laz_byte_columns(&las->base.layout, job->columns[i], scratch);
         if (!chunk->columns)
             return FAIL_MEMORY(error, las->base.name);
@@ -81,14 +81,18 @@ static bool begin_decoding(decoding *job, const column_set *wanted, arena *scrat
         return FAIL_MEMORY(error, las->base.name);
     memset(group->bytes + size, 0, point_bound);
     // Chunks that follow each other in the file are one read.
-    for (int first = 0, end; first < group->count; first = end) {
-        uint64_t position = job->extents[first].position, length = 0;
-        for (end = first; end < group->count && job->extents[end].position == position + length; end++)
-            length += group->chunks[end].size;
-        if (!byte_source_read(&las->bytes, position, length, group->bytes + group->chunks[first].position,
-                              error))
-            return false;
+    byte_piece pieces[LAZ_MOST_LANES];
+    size_t piece_count = 0;
+    for (int i = 0; i < group->count; i++) {
+        if (piece_count > 0 &&
+            pieces[piece_count - 1].position + pieces[piece_count - 1].size == job->extents[i].position)
+            pieces[piece_count - 1].size += group->chunks[i].size;
+        else
+            pieces[piece_count++] = (byte_piece){job->extents[i].position, group->chunks[i].size,
+                                                 group->bytes + group->chunks[i].position};
     }
+    if (!byte_source_read_pieces(&las->bytes, pieces, piece_count, error))
+        return false;
     job->window_position = job->extents[0].position;
     return laz_decode_begin(group, scratch) || FAIL_MEMORY(error, las->base.name);
 }

@@ -136,3 +136,32 @@ bool las_add_extra_fields(las_source *las, stp_error *error) {
     }
     return true;
 }
+
+static void describe_extra(uint8_t *descriptor, const field *described) {
+    descriptor[EXTRA_TYPE] = (uint8_t)(described->type + 1);
+    descriptor[EXTRA_OPTIONS] = (described->has_no_data ? HAS_NO_DATA : 0) |
+                                (described->scale != 1 ? HAS_SCALE : 0) |
+                                (described->offset != 0 ? HAS_OFFSET : 0);
+    memcpy(descriptor + EXTRA_NAME, described->name, strnlen(described->name, 32));
+    memcpy(descriptor + EXTRA_DESCRIPTION, described->description, strnlen(described->description, 32));
+    store_f64(descriptor + EXTRA_SCALE, described->scale != 1 ? described->scale : 0);
+    store_f64(descriptor + EXTRA_OFFSET, described->offset);
+    if (described->has_no_data)
+        store_as(described->type >= TYPE_F32 ? TYPE_F64
+                 : described->type % 2       ? TYPE_I64
+                                             : TYPE_U64,
+                 described->no_data, descriptor + EXTRA_NO_DATA);
+}
+
+GBytes *las_describe_extras(const schema *layout, unsigned first_byte) {
+    GByteArray *descriptors = g_byte_array_new();
+    for (const field *described = layout->fields; described < layout->fields + layout->field_count;
+         described++) {
+        uint8_t descriptor[EXTRA_DESCRIPTOR_BYTES] = {0};
+        if (layout->columns[described->column].offset < first_byte)
+            continue;
+        describe_extra(descriptor, described);
+        g_byte_array_append(descriptors, descriptor, sizeof descriptor);
+    }
+    return g_byte_array_free_to_bytes(descriptors);
+}

@@ -7,6 +7,7 @@
 
 // Where the fields of the header lie.
 enum {
+    LAS_SOURCE_ID = 4,
     LAS_GLOBAL_ENCODING = 6,
     LAS_VERSION = 24,
     LAS_SOFTWARE = 58,
@@ -27,11 +28,19 @@ enum {
     LAS_COUNT = 247,
     LAS_RETURNS = 255,
     LAS_TIME_BOUNDS = 375,
+    LAS_TIME_OFFSET = 391,
     LAS_LONGEST_HEADER = 393,
 };
 
-enum { LAS_ENCODING_WKT = 16, LAS_COMPRESSED = 0x80, LAS_LAST_FORMAT = 10, VLR_HEAD = 54, EVLR_HEAD = 60 };
-enum { LASZIP_RECORD = 22204, EXTRA_BYTES_RECORD = 4, WKT_RECORD = 2112, GEOTIFF_RECORD = 34735 };
+enum { LAS_ENCODING_STANDARD_TIME = 1, LAS_ENCODING_WKT = 16, LAS_ENCODING_TIME_OFFSET = 64 };
+enum { LAS_COMPRESSED = 0x80, LAS_LAST_FORMAT = 10, VLR_HEAD = 54, EVLR_HEAD = 60 };
+enum {
+    LASZIP_RECORD = 22204,
+    EXTRA_BYTES_RECORD = 4,
+    WKT_RECORD = 2112,
+    GEOTIFF_RECORD = 34735,
+    WAVEFORM_RECORD = 65535
+};
 
 typedef struct {
     stp_source base;
@@ -47,6 +56,9 @@ typedef struct {
 
 stp_source *las_open(stp_context *context, byte_source *bytes, const stp_progress *progress,
                      stp_error *error);
+
+// NULL unless the source is a LAS or LAZ file.
+const las_source *source_as_las(const stp_source *source);
 
 static inline unsigned las_header_size(unsigned minor_version) {
     return minor_version < 3 ? 227 : minor_version == 3 ? 235 : minor_version == 4 ? 375 : LAS_LONGEST_HEADER;
@@ -69,10 +81,17 @@ void las_add_fields(schema *layout, unsigned point_format);
 // The fields that the extra bytes records describe, and one for each byte that they do not.
 bool las_add_extra_fields(las_source *las, stp_error *error);
 
+// The descriptors of the fields whose columns start at `first_byte` or later.
+GBytes *las_describe_extras(const schema *layout, unsigned first_byte);
+
 void las_find_crs(stp_source *source, crs *out);
 
 // The parts of a compressed file, from its chunk table or by walking it.
 bool laz_find_chunks(las_source *las, const stp_progress *progress, stp_error *error);
+
+// Gives the parts of a COPC file their boxes. A hierarchy that makes no sense is ignored, since the chunk
+// table finds every point without it.
+bool copc_read_hierarchy(las_source *las, stp_error *error);
 
 bool laz_read(stp_source *source, const size_t *parts, size_t count, const read_request *request,
               stp_error *error);

@@ -6,20 +6,24 @@
 #include <inttypes.h>
 
 // The same as LAZ's usual chunk, so that a file and its compressed twin give the same picture.
-enum { PART_POINTS = LAZ_DEFAULT_CHUNK_POINTS, RECORDS_AT_A_TIME = 4096 };
+enum { PART_POINTS = LAZ_DEFAULT_CHUNK_POINTS };
+
+// From a disk, few enough to stay in the cache. From a server, a part in one request.
+static size_t records_at_a_time(const las_source *las) {
+    return las->bytes.remote ? PART_POINTS : 4096;
+}
 
 static bool read_part(las_source *las, size_t part, void **columns, uint8_t *records, stp_error *error) {
     const schema *layout = &las->base.layout;
     const source_part *points = &las->base.parts[part];
     void *shifted[MAX_RECORD_BYTES];
-    for (size_t first = 0; first < points->count; first += RECORDS_AT_A_TIME) {
-        size_t count = MIN(RECORDS_AT_A_TIME, points->count - first);
+    for (size_t first = 0; first < points->count; first += records_at_a_time(las)) {
+        size_t count = MIN(records_at_a_time(las), points->count - first);
         if (!byte_source_read(&las->bytes,
                               las->points_position + (points->first_record + first) * las->record_bytes,
                               count * las->record_bytes, records, error))
             return false;
-        for (size_t i = 0; i < layout->column_count; i++)
-            shifted[i] = columns[i] ? (uint8_t *)columns[i] + first * layout->columns[i].size : NULL;
+        shift_columns(layout, columns, first, shifted);
         schema_split(layout, records, count, shifted);
     }
     return true;
@@ -30,8 +34,8 @@ static bool read_parts(stp_source *source, const size_t *parts, size_t count, co
     las_source *las = (las_source *)source;
     if (las->compression.compressor != LAZ_NONE)
         return laz_read(source, parts, count, request, error);
-    uint8_t *records = arena_take(request->scratch, (size_t)RECORDS_AT_A_TIME * las->record_bytes);
-    void **columns = source_take_columns(source, request->columns, PART_POINTS, request->scratch);
+    uint8_t *records = arena_take(request->scratch, records_at_a_time(las) * las->record_bytes);
+    void **columns = take_columns(&source->layout, request->columns, PART_POINTS, request->scratch);
     if (!records || !columns)
         return FAIL_MEMORY(error, source->name);
     for (size_t i = 0; i < count; i++)
@@ -39,6 +43,18 @@ static bool read_parts(stp_source *source, const size_t *parts, size_t count, co
             !source_deliver(source, parts[i], 0, columns, source->parts[parts[i]].count, request, error))
             return false;
     return true;
+}
+
+static bool peek(stp_source *source, const size_t *parts, size_t count, uint8_t *records, stp_error *error) {
+    const las_source *las = (las_source *)source;
+    g_autofree byte_piece *pieces = g_new(byte_piece, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t position = source->compressed ? las->chunks[parts[i]].position
+                                               : las->points_position +
+                                                     source->parts[parts[i]].first_record * las->record_bytes;
+        pieces[i] = (byte_piece){position, las->record_bytes, records + i * las->record_bytes};
+    }
+    return byte_source_read_pieces(&las->bytes, pieces, count, error);
 }
 
 static void free_source(stp_source *source) {
@@ -110,13 +126,15 @@ static bool read_compression(las_source *las, stp_error *error) {
 static bool open_points(las_source *las, const stp_progress *progress, stp_error *error) {
     if (!las_read_header(las, error) || !las_add_extra_fields(las, error) || !read_compression(las, error))
         return false;
-    bool compressed = las->compression.compressor != LAZ_NONE;
+    bool compressed = las->base.compressed = las->compression.compressor != LAZ_NONE;
     g_snprintf(las->base.format, sizeof las->base.format, "%s 1.%u, point format %u",
                !compressed                       ? "LAS"
                : las_find_record(las, "copc", 1) ? "COPC LAZ"
                                                  : "LAZ",
                las->minor_version, las->point_format);
     if (!(compressed ? laz_find_chunks(las, progress, error) : find_plain_parts(las, error)))
+        return false;
+    if (compressed && !copc_read_hierarchy(las, error))
         return false;
     if (las->base.points > 0)
         return read_position(las, compressed ? las->chunks[0].position : las->points_position,
@@ -128,12 +146,18 @@ static bool open_points(las_source *las, const stp_progress *progress, stp_error
     return true;
 }
 
+static const source_methods METHODS = {read_parts, peek, las_find_crs, free_source};
+
+const las_source *source_as_las(const stp_source *source) {
+    return source->methods == &METHODS ? (const las_source *)source : NULL;
+}
+
 stp_source *las_open(stp_context *context, byte_source *bytes, const stp_progress *progress,
                      stp_error *error) {
-    static const source_methods METHODS = {read_parts, las_find_crs, free_source};
     las_source *las = g_new0(las_source, 1);
     las->bytes = *bytes;
     source_init(&las->base, &METHODS, context, bytes->name);
+    las->base.bytes = &las->bytes;
     if (open_points(las, progress, error))
         return &las->base;
     stp_source_close(&las->base);

@@ -125,10 +125,10 @@ static cached_block *find_block(batch_cache *cache, const plan *drawn, const pla
         memset(cached->places, 0xFF, batches * sizeof *cached->places);
         g_hash_table_add(cache->blocks, cached);
     }
-    if (cached->color_stamp != drawn->color_stamp || cached->filter_stamp != drawn->filter_stamp)
+    if (cached->color_stamp != drawn->color_stamp || cached->filter_stamp != drawn->shown.stamp)
         free_places_of(cache, cached);
     cached->color_stamp = drawn->color_stamp;
-    cached->filter_stamp = drawn->filter_stamp;
+    cached->filter_stamp = drawn->shown.stamp;
     cached->last_round = cache->round;
     return cached;
 }

@@ -1,0 +1,124 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+#include <math.h>
+
+typedef struct {
+    char *output, *where, *crop, *to_crs, *tile, *scale;
+} convert_arguments;
+
+// As text, because GLib would read numbers by the user's locale. NULL is 0.
+static bool parse_size(const char *option, const char *text, double *out) {
+    char *end = NULL;
+    *out = text ? g_ascii_strtod(text, &end) : 0;
+    if (!text || (end != text && !*end && *out > 0 && isfinite(*out)))
+        return true;
+    print_usage_error("%s takes a number above 0, not \"%s\"", option, text);
+    return false;
+}
+
+// A file that was named and cannot be opened stops the job. One in a folder is left out.
+static int open_inputs(stp_context *context, char **paths, GPtrArray *sources, const stp_progress *progress) {
+    int status = EXIT_SUCCESS;
+    for (; *paths; paths++) {
+        stp_error error;
+        g_auto(GStrv) files = stp_list_files(*paths, &error);
+        if (!files)
+            return print_error(&error);
+        guint before = sources->len;
+        for (char **file = files; *file; file++) {
+            stp_source *source = stp_source_open(context, *file, progress, &error);
+            if (source)
+                g_ptr_array_add(sources, source);
+            else
+                status = print_error(&error) == EXIT_FAILED ? EXIT_DAMAGED : status;
+        }
+        if (sources->len == before)
+            return EXIT_FAILED;
+    }
+    return status;
+}
+
+int convert_and_report(stp_source *const *sources, size_t count, const char *output,
+                       stp_convert_options options) {
+    progress_bar bar;
+    progress_bar_start(&bar, "Converting");
+    options.progress = &bar.progress;
+    stp_convert_result result;
+    stp_error error;
+    bool done = stp_convert(sources, count, output, &options, &result, &error);
+    progress_bar_clear(&bar);
+    if (!done)
+        return print_filter_error(&error, options.where);
+    int status = EXIT_SUCCESS;
+    for (size_t i = 0; i < count; i++) {
+        if (stp_source_damage(sources[i], &error)) {
+            print_error(&error);
+            status = EXIT_DAMAGED;
+        }
+    }
+    if (result.note[0])
+        print_message("%s", result.note);
+    char points[STP_COUNT_TEXT_SIZE], files[STP_COUNT_TEXT_SIZE];
+    stp_format_count(points, result.points);
+    if (options.tile_size > 0)
+        print_message("wrote %s points in %s tile%s", points, stp_format_count(files, result.files),
+                      result.files == 1 ? "" : "s");
+    else if (result.points == 0 || options.where || options.crop)
+        print_message("wrote %s point%s", points, result.points == 1 ? "" : "s");
+    return status;
+}
+
+static int run(const settings *chosen, const convert_arguments *given, char **paths) {
+    stp_convert_options options = {.where = given->where, .crop = given->crop, .to_crs = given->to_crs};
+    if (!paths[0] || !given->output)
+        return print_usage_error("convert needs %s", paths[0] ? "-o OUT" : "a file");
+    if (!parse_size("--tile", given->tile, &options.tile_size) ||
+        !parse_size("--scale", given->scale, &options.scale))
+        return EXIT_USAGE;
+    stp_error error;
+    stp_context *context = settings_context(chosen, paths, &error);
+    if (!context)
+        return print_error(&error);
+    GPtrArray *sources = g_ptr_array_new_with_free_func((GDestroyNotify)stp_source_close);
+    progress_bar bar;
+    progress_bar_start(&bar, "Opening");
+    int status = open_inputs(context, paths, sources, &bar.progress);
+    progress_bar_clear(&bar);
+    if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
+        status = worse_status(
+            status, convert_and_report((stp_source **)sources->pdata, sources->len, given->output, options));
+    g_ptr_array_unref(sources);
+    stp_context_destroy(context);
+    return status;
+}
+
+int command_convert(char ***arguments) {
+    settings chosen = settings_default();
+    convert_arguments given = {0};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The file to write: .las, .laz or .copc.laz",
+         "OUT"},
+        {"where", 0, 0, G_OPTION_ARG_FILENAME, &given.where, stp_style_option("where")->help, "EXPR"},
+        {"crop", 0, 0, G_OPTION_ARG_FILENAME, &given.crop,
+         "Only the points in XMIN,YMIN,XMAX,YMAX, in XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX or in a GeoJSON file's "
+         "polygons",
+         "AREA"},
+        {"to-crs", 0, 0, G_OPTION_ARG_FILENAME, &given.to_crs,
+         "Reproject into this system, such as EPSG:25832", "CRS"},
+        {"tile", 0, 0, G_OPTION_ARG_FILENAME, &given.tile,
+         "Write square tiles of this size, named OUT_X_Y; OUT may also be a folder", "SIZE"},
+        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &given.scale,
+         "Round coordinates to this step (default: lose nothing)", "STEP"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) parser = g_option_context_new("FILE... -o OUT");
+    g_option_context_set_summary(parser, "Writes the points of all files into one, or into tiles.");
+    settings_add_machine_options(parser, &chosen);
+    g_option_context_add_main_entries(parser, entries, NULL);
+    int status =
+        settings_parse(parser, &chosen, arguments) ? run(&chosen, &given, *arguments + 1) : EXIT_USAGE;
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+        g_free(*(char **)entry->arg_data);
+    return status;
+}
