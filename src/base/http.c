@@ -17,9 +17,10 @@ enum { FIRST_PAUSE_US = 150000, WINDOW_BYTES = 64 << 10, SMALL_READ = 4096 };
 
 #define CURL_FUNCTIONS(X)                                                                                    \
     X(curl_global_init)                                                                                      \
-    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header) X(curl_easy_cleanup)      \
-        X(curl_easy_strerror) X(curl_multi_init) X(curl_multi_setopt) X(curl_multi_add_handle)               \
-            X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read)
+    X(curl_easy_init)                                                                                        \
+    X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header) X(curl_easy_cleanup) X(curl_easy_strerror)  \
+        X(curl_multi_init) X(curl_multi_setopt) X(curl_multi_add_handle) X(curl_multi_remove_handle)         \
+            X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read)
 
 static struct { CURL_FUNCTIONS(SHARED_FUNCTION_MEMBER) } curl;
 

@@ -1,6 +1,6 @@
 #include "formats/laz/chunk.h"
 
-// The encoder stores eight bytes at a time, from four before its position.
+// The encoder stores bytes from four before its position.
 enum { ENCODER_MARGIN = 8, TABLE_ENTRY_BOUND = 20 };
 
 int laz_group_size(size_t waiting) {
@@ -54,7 +54,9 @@ static bool input_ends_well(const laz_stream *stream) {
 
 static void end_output(uint8_t *bytes, laz_stream *stream) {
     bool wide = ends_wide(stream);
-    laz_emit(bytes + stream->at, &stream->low, wide ? 1U << 24 : 1U << 23, 0);
+    if (__builtin_add_overflow(stream->low, wide ? 1U << 24 : 1U << 23, &stream->low))
+        laz_carry(bytes + stream->at);
+    store_u64(bytes + stream->at - 4, __builtin_bswap64(stream->low));
     memset(bytes + stream->at + (wide ? 1 : 2), 0, wide ? 3 : 2);
     stream->end = stream->at += 4;
 }

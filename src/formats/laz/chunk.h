@@ -111,13 +111,9 @@ bool laz_encode(laz_group *group, arena *scratch);
 uint8_t *laz_encode_table(const laz_layout *layout, laz_table_entry *entries, size_t count, arena *scratch,
                           size_t *size);
 
-// Narrows an encoder's interval at its low end, and outputs `shift` bits. The last four bytes written ride
-// along in `low`, so that one addition carries into them, and all eight are stored every time.
-ALWAYS_INLINE void laz_emit(uint8_t *at, uint64_t *low, uint32_t start, uint32_t shift) {
-    uint64_t sum;
-    if (UNLIKELY(__builtin_add_overflow(*low, start, &sum)))
-        for (uint8_t *byte = at - 5; ++*byte == 0;)
-            byte--;
-    *low = sum << shift;
-    store_u64(at - 4, __builtin_bswap64(sum));
+// An encoder keeps the last four bytes of its output above the low end of its interval, so that one
+// addition carries into them. This is for a carry that passes them too. `at` is its position.
+static inline void laz_carry(uint8_t *at) {
+    for (uint8_t *byte = at - 5; ++*byte == 0;)
+        byte--;
 }

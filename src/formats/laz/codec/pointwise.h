@@ -4,13 +4,13 @@
 #include "formats/laz/codec/version1.h"
 
 static void point_reset(pointwise_state *state, int lane, const uint8_t *record) {
-    state->returns[lane] = record[POINT10_RETURNS];
-    state->class_byte[lane] = record[POINT10_CLASS];
-    state->angle[lane] = record[POINT10_ANGLE];
-    state->user[lane] = record[POINT10_USER];
-    state->source[lane] = load_u16(record + POINT10_SOURCE);
+    state->last.returns[lane] = record[POINT10_RETURNS];
+    state->last.class_byte[lane] = record[POINT10_CLASS];
+    state->last.angle[lane] = record[POINT10_ANGLE];
+    state->last.user[lane] = record[POINT10_USER];
+    state->last.source[lane] = load_u16(record + POINT10_SOURCE);
     state->old_z[lane] = load_u32(record + POINT10_Z);
-    state->old_intensity[lane] = load_u16(record + POINT10_INTENSITY);
+    state->last.intensity[lane] = load_u16(record + POINT10_INTENSITY);
 
     pointwise_lane *own = (pointwise_lane *)(state->coder.memory + state->lanes[lane]);
     memset(own, 0, offsetof(pointwise_lane, mask));
@@ -83,52 +83,48 @@ ALWAYS_INLINE words return_groups(words returns) {
     return gather((const uint8_t *)GROUPS, (returns & 63) * 4);
 }
 
-ALWAYS_INLINE words choose_masks(const pointwise_state *state, size_t index) {
-    const lane_column *record = state->columns.bytes;
-    words returns = given(record + POINT10_RETURNS, index, 1);
-    words last_intensity =
-        gather(state->coder.memory, LANE_MEMBER(state, last_intensity) + 4 * return_groups(returns));
-    return (differ(returns, state->returns) & 32) |
-           (differ(given(record + POINT10_INTENSITY, index, 2), last_intensity) & 16) |
-           attribute_changes(state, index);
-}
-
-// A value that is predicted by, and then replaces, the one at `last`.
-ALWAYS_INLINE void code_from_last(range_coder *coder, unsigned width, words models, words contexts,
-                                  words last, const lane_column *column, size_t index, words wanted) {
-    words values = gather(coder->memory, last);
-    if (any(wanted)) {
-        values =
-            code_integers(coder, width, models, contexts, values, given(column, index, width / 8), wanted)
-                .values;
-        scatter(coder->memory, last, values);
-    }
-    deliver(column, index, width / 8, values);
+// A value that is predicted by, and then replaces, the one at `places`.
+ALWAYS_INLINE words code_from_last(range_coder *coder, unsigned width, words models, words contexts,
+                                   words places, words predictions, words values, words wanted) {
+    if (!any(wanted))
+        return predictions;
+    values = code_integers(coder, width, models, contexts, predictions, values, wanted).values;
+    scatter(coder->memory, places, values);
+    return values;
 }
 
 ALWAYS_INLINE void code_points(pointwise_state *state, size_t index) {
     range_coder *coder = &state->coder;
     const lane_column *record = state->columns.bytes;
-    words masks = code_bytes(coder, LANE_MEMBER(state, mask), GIVEN(choose_masks(state, index)), coder->live);
-    words returns = state->returns = code_changed_bytes(state, LANE_MEMBER(state, returns), state->returns,
-                                                        POINT10_RETURNS, index, masks, 32);
-    words groups = return_groups(returns), count = returns >> 3 & 7, number = returns & 7;
-    code_from_last(coder, 16, LANE_MEMBER(state, intensity), lesser(groups, all(3)),
-                   LANE_MEMBER(state, last_intensity) + 4 * groups, record + POINT10_INTENSITY, index,
-                   has_bit(masks, 16));
-    state->class_byte = code_changed_bytes(state, LANE_MEMBER(state, classes), state->class_byte,
-                                           POINT10_CLASS, index, masks, 8);
+    attributes now = given_attributes(record, index), *last = &state->last;
+    // An encoder knows the point's group before the mask, and a decoder only after it.
+    words groups = GIVEN(return_groups(now.returns));
+    words intensities = GIVEN(gather(coder->memory, LANE_MEMBER(state, last_intensity) + 4 * groups));
+    words masks = GIVEN((differ(now.returns, last->returns) & 32) |
+                        (differ(now.intensity, intensities) & 16) | attribute_changes(last, &now));
+    masks = code_bytes(coder, LANE_MEMBER(state, mask), masks, coder->live);
+    code_changed_bytes(coder, LANE_MEMBER(state, returns), &last->returns, now.returns, masks, 32);
+    if (!ENCODING) {
+        groups = return_groups(last->returns);
+        intensities = gather(coder->memory, LANE_MEMBER(state, last_intensity) + 4 * groups);
+    }
+    last->intensity = code_from_last(coder, 16, LANE_MEMBER(state, intensity), lesser(groups, all(3)),
+                                     LANE_MEMBER(state, last_intensity) + 4 * groups, intensities,
+                                     now.intensity, has_bit(masks, 16));
+    code_changed_bytes(coder, LANE_MEMBER(state, classes), &last->class_byte, now.class_byte, masks, 8);
     if (any(has_bit(masks, 4)))
-        state->angle = code_byte_steps(
-            coder, LANE_MEMBER(state, angle_steps) + (has_bit(returns, 64) & sizeof(byte_model)),
-            state->angle, given(record + POINT10_ANGLE, index, 1), has_bit(masks, 4));
-    finish_attributes(state, index, masks);
+        last->angle = code_byte_steps(
+            coder, LANE_MEMBER(state, angle_steps) + (has_bit(last->returns, 64) & sizeof(byte_model)),
+            last->angle, now.angle, has_bit(masks, 4));
+    finish_attributes(state, &now, index, masks);
 
+    words count = last->returns >> 3 & 7, number = last->returns & 7;
     words z_contexts =
         code_plane(coder, LANE_MEMBER(state, plane), groups, equal(count, 1) & 1, record, index);
-    code_from_last(coder, 32, LANE_MEMBER(state, z), z_contexts,
-                   LANE_MEMBER(state, last_z) + 4 * greater(count - number, number - count),
-                   record + POINT10_Z, index, coder->live);
+    words levels = LANE_MEMBER(state, last_z) + 4 * greater(count - number, number - count);
+    deliver(record + POINT10_Z, index, 4,
+            code_from_last(coder, 32, LANE_MEMBER(state, z), z_contexts, levels,
+                           gather(coder->memory, levels), given(record + POINT10_Z, index, 4), coder->live));
 }
 
 ALWAYS_INLINE void code_extra_bytes(pointwise_state *state, const laz_item *item, size_t index) {

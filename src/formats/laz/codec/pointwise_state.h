@@ -33,46 +33,53 @@ typedef struct {
 #define LANE_MEMBER(state, member) ((state)->lanes + MEMBER(pointwise_lane, member))
 
 typedef struct {
+    words intensity, returns, class_byte, angle, user, source;
+} attributes;
+
+typedef struct {
     range_coder coder;
-    words lanes;                                    // where each pointwise_lane lies
-    words returns, class_byte, angle, user, source; // of the previous points
-    words old_steps[2][3], old_z, old_intensity;    // version 1
+    words lanes; // where each pointwise_lane lies
+    attributes last;
+    words old_steps[2][3], old_z; // version 1
     unsigned oldest_step;
     words *extra;
     lane_columns columns;
 } pointwise_state;
 
+ALWAYS_INLINE attributes given_attributes(const lane_column *record, size_t index) {
+    return (attributes){
+        given(record + POINT10_INTENSITY, index, 2), given(record + POINT10_RETURNS, index, 1),
+        given(record + POINT10_CLASS, index, 1),     given(record + POINT10_ANGLE, index, 1),
+        given(record + POINT10_USER, index, 1),      given(record + POINT10_SOURCE, index, 2)};
+}
+
 // A byte, with the model that its previous value selects, in the lanes whose mask has that bit.
-ALWAYS_INLINE words code_changed_bytes(pointwise_state *state, words families, words previous, size_t offset,
-                                       size_t index, words masks, uint32_t bit) {
+ALWAYS_INLINE void code_changed_bytes(range_coder *coder, words families, words *last, words bytes,
+                                      words masks, uint32_t bit) {
     words wanted = has_bit(masks, bit);
-    if (!any(wanted))
-        return previous;
-    words models = family_members(&state->coder, families, previous, 256);
-    return code_bytes(&state->coder, models, given(state->columns.bytes + offset, index, 1), wanted) |
-           (previous & ~wanted);
+    if (any(wanted))
+        *last =
+            code_bytes(coder, family_members(coder, families, *last, 256), bytes, wanted) | (*last & ~wanted);
 }
 
 // The low four bits of the mask, which mean the same in both versions.
-ALWAYS_INLINE words attribute_changes(const pointwise_state *state, size_t index) {
-    const lane_column *record = state->columns.bytes;
-    return (differ(given(record + POINT10_CLASS, index, 1), state->class_byte) & 8) |
-           (differ(given(record + POINT10_ANGLE, index, 1), state->angle) & 4) |
-           (differ(given(record + POINT10_USER, index, 1), state->user) & 2) |
-           (differ(given(record + POINT10_SOURCE, index, 2), state->source) & 1);
+ALWAYS_INLINE words attribute_changes(const attributes *last, const attributes *now) {
+    return (differ(now->class_byte, last->class_byte) & 8) | (differ(now->angle, last->angle) & 4) |
+           (differ(now->user, last->user) & 2) | (differ(now->source, last->source) & 1);
 }
 
-ALWAYS_INLINE void finish_attributes(pointwise_state *state, size_t index, words masks) {
+ALWAYS_INLINE void finish_attributes(pointwise_state *state, const attributes *now, size_t index,
+                                     words masks) {
     const lane_column *record = state->columns.bytes;
-    state->user =
-        code_changed_bytes(state, LANE_MEMBER(state, users), state->user, POINT10_USER, index, masks, 2);
+    attributes *last = &state->last;
+    code_changed_bytes(&state->coder, LANE_MEMBER(state, users), &last->user, now->user, masks, 2);
     if (UNLIKELY(any(has_bit(masks, 1))))
-        state->source =
-            code_rare_integers(&state->coder, 16, LANE_MEMBER(state, source), all(0), state->source,
-                               given(record + POINT10_SOURCE, index, 2), has_bit(masks, 1));
-    deliver(record + POINT10_RETURNS, index, 1, state->returns);
-    deliver(record + POINT10_CLASS, index, 1, state->class_byte);
-    deliver(record + POINT10_ANGLE, index, 1, state->angle);
-    deliver(record + POINT10_USER, index, 1, state->user);
-    deliver(record + POINT10_SOURCE, index, 2, state->source);
+        last->source = code_rare_integers(&state->coder, 16, LANE_MEMBER(state, source), all(0), last->source,
+                                          now->source, has_bit(masks, 1));
+    deliver(record + POINT10_INTENSITY, index, 2, last->intensity);
+    deliver(record + POINT10_RETURNS, index, 1, last->returns);
+    deliver(record + POINT10_CLASS, index, 1, last->class_byte);
+    deliver(record + POINT10_ANGLE, index, 1, last->angle);
+    deliver(record + POINT10_USER, index, 1, last->user);
+    deliver(record + POINT10_SOURCE, index, 2, last->source);
 }

@@ -9,7 +9,7 @@ typedef struct {
     words range, code, at, end;
     words live;            // the lanes that code anything
     words faulty, changed; // as in laz_stream
-    uint64_t low[LANES];
+    words low, held;       // encoding: the two halves of `low` in laz_stream
     uint8_t *bytes;
     uint8_t *memory; // it begins with the idle model
 } range_coder;
@@ -42,7 +42,8 @@ static void coder_load(range_coder *coder, const laz_group *group, size_t stream
         coder->live[lane] = live >> lane & 1 ? UINT32_MAX : 0;
         coder->range[lane] = state->range;
         coder->code[lane] = state->code;
-        coder->low[lane] = state->low;
+        coder->low[lane] = (uint32_t)state->low;
+        coder->held[lane] = (uint32_t)(state->low >> 32);
         coder->at[lane] = state->at;
         coder->end[lane] = state->end;
     }
@@ -53,7 +54,7 @@ static void coder_store(const range_coder *coder, laz_group *group, size_t strea
         laz_stream *state = &group->chunks[lane].streams[stream];
         state->range = coder->range[lane];
         state->code = coder->code[lane];
-        state->low = coder->low[lane];
+        state->low = (uint64_t)coder->held[lane] << 32 | coder->low[lane];
         state->at = coder->at[lane];
         state->faulty |= coder->faulty[lane] != 0;
         state->changed |= coder->changed[lane] != 0;
@@ -92,48 +93,74 @@ ALWAYS_INLINE void narrow(range_coder *coder, words start, words width, words ah
         coder->code = (coder->code - start) << shift | ahead >> 1 >> (31 - shift);
         return;
     }
-    SPLIT(places, at);
-    SPLIT(starts, start);
-    SPLIT(shifts, shift);
-    uint8_t *bytes = coder->bytes;
+    words low = coder->low + start, carry = (words)(low < start), held = coder->held - carry;
+    if (UNLIKELY(any(carry & equal(held, 0)))) {
+        FOR_EACH_LANE_IN (lane, carry & equal(held, 0))
+            laz_carry(coder->bytes + at[lane]);
+    }
+    coder->low = low << shift;
+    coder->held = held << shift | low >> 1 >> (31 - shift);
+    scatter(coder->bytes, at - 4, swap_bytes(held));
+}
+
+// What a step found in the models: the start and the end of each symbol's interval, as two 16-bit halves.
+typedef struct {
+    words symbols, intervals;
+} found_symbols;
+
+// These two also count the symbols.
+ALWAYS_INLINE found_symbols look_up_symbols(uint8_t *memory, unsigned most_symbols, words models,
+                                            words symbols) {
+    SPLIT(places, models + 2 * symbols);
+    uint32_t intervals[LANES];
+    FOR_EACH_LANE (lane) {
+        uint8_t *end = memory + places[lane] + sizeof(model);
+        intervals[lane] = load_u32(end - 2);
+        ++*(uint16_t *)(end + 2 * (size_t)model_room(most_symbols));
+    }
+    return (found_symbols){symbols, join(intervals)};
+}
+
+ALWAYS_INLINE found_symbols search_symbols(uint8_t *memory, unsigned most_symbols, const uint32_t *models,
+                                           words values) {
+    SPLIT(limits, (values + 1) ^ END_BIAS);
+    size_t groups[LANES];
+    uint32_t intervals[LANES], doubled[LANES];
     FOR_EACH_LANE (lane)
-        laz_emit(bytes + places[lane], &coder->low[lane], starts[lane], shifts[lane]);
+        groups[lane] = model_find_group((model *)(memory + models[lane]), most_symbols, &limits[lane]);
+    FOR_EACH_LANE (lane) {
+        model *head = (model *)(memory + models[lane]);
+        size_t place = model_find(head, most_symbols, &limits[lane], groups[lane]);
+        doubled[lane] = (uint32_t)place;
+        intervals[lane] = load_u32((uint8_t *)model_ends(head) + place - 2);
+        ++*(uint16_t *)((uint8_t *)model_counts(head, model_room(most_symbols)) + place);
+    }
+    return (found_symbols){join(doubled) >> 1, join(intervals)};
 }
 
 // `most_symbols` is a constant that no model's number of symbols exceeds. Lanes that are not `wanted` code
 // nothing, and give symbol 0.
 ALWAYS_INLINE words code_scaled(range_coder *coder, unsigned most_symbols, words models, words scale_bits,
                                 words symbols, words wanted) {
+    uint8_t *memory = coder->memory;
     wanted &= coder->live;
-    words range = coder->range, unit = range >> scale_bits;
-    SPLIT(limits, ENCODING ? (symbols & wanted) * 2 : (divide(coder->code, unit) + 1) ^ END_BIAS);
-    SPLIT(offsets, models & wanted);
+    words range = coder->range, unit = range >> scale_bits,
+          values = ENCODING ? all(0) : divide(coder->code, unit);
+    models &= wanted;
+    SPLIT(offsets, models);
     words ahead = look_ahead(coder);
-    model *heads[LANES];
-    size_t places[LANES]; // of the symbols' ends, in bytes
-    uint32_t pairs[LANES], doubled[LANES];
-    FOR_EACH_LANE (lane) {
-        heads[lane] = (model *)(coder->memory + offsets[lane]);
-        places[lane] = ENCODING ? limits[lane] : model_find_group(heads[lane], most_symbols, &limits[lane]);
-    }
-    FOR_EACH_LANE (lane) {
-        if (!ENCODING)
-            places[lane] = model_find(heads[lane], most_symbols, &limits[lane], places[lane]);
-        doubled[lane] = (uint32_t)places[lane];
-        pairs[lane] = load_u32((uint8_t *)model_ends(heads[lane]) + places[lane] - 2);
-        ++*(uint16_t *)((uint8_t *)model_counts(heads[lane], model_room(most_symbols)) + places[lane]);
-    }
-    words ends = join(pairs) ^ (END_BIAS * 0x10001U), start = unit * (ends & 0xFFFF);
+    found_symbols found = ENCODING ? look_up_symbols(memory, most_symbols, models, symbols & wanted)
+                                   : search_symbols(memory, most_symbols, offsets, values);
+    words ends = found.intervals ^ (END_BIAS * 0x10001U), start = unit * (ends & 0xFFFF);
     // The last symbol takes the remainder, and only its end has the top bit.
     narrow(coder, start, pick((words)((signed_words)ends < 0), range, unit * (ends >> 16)) - start, ahead,
            false);
-    split_words found = {ENCODING ? symbols & wanted : join(doubled) >> 1};
     FOR_EACH_LANE (lane) {
-        model *head = (model *)(coder->memory + offsets[lane]);
+        model *head = (model *)(memory + offsets[lane]);
         if (UNLIKELY(--head->countdown == 0))
             model_adapt(head);
     }
-    return found.together;
+    return found.symbols;
 }
 
 // With several lanes these are long, and calls keep the loop over a point within the instruction cache.

@@ -30,26 +30,22 @@ static words code_plane_v1(pointwise_state *state, size_t index) {
 NEVER_INLINE void code_points_v1(pointwise_state *state, size_t index) {
     range_coder *coder = &state->coder;
     const lane_column *record = state->columns.bytes;
-    words sizes = code_plane_v1(state, index), intensity = given(record + POINT10_INTENSITY, index, 2);
+    attributes now = given_attributes(record, index), *last = &state->last;
+    words sizes = code_plane_v1(state, index);
     state->old_z = code_rare_integers(coder, 32, LANE_MEMBER(state, z), lesser(sizes, all(19)), state->old_z,
                                       given(record + POINT10_Z, index, 4), coder->live);
     deliver(record + POINT10_Z, index, 4, state->old_z);
 
-    words masks = (differ(intensity, state->old_intensity) & 32) |
-                  (differ(given(record + POINT10_RETURNS, index, 1), state->returns) & 16) |
-                  attribute_changes(state, index);
+    words masks = (differ(now.intensity, last->intensity) & 32) | (differ(now.returns, last->returns) & 16) |
+                  attribute_changes(last, &now);
     masks = code_bytes(coder, LANE_MEMBER(state, mask), masks, coder->live);
-    state->old_intensity = code_rare_integers(coder, 16, LANE_MEMBER(state, intensity), all(0),
-                                              state->old_intensity, intensity, has_bit(masks, 32));
-    deliver(record + POINT10_INTENSITY, index, 2, state->old_intensity);
-    state->returns = code_changed_bytes(state, LANE_MEMBER(state, returns), state->returns, POINT10_RETURNS,
-                                        index, masks, 16);
-    state->class_byte = code_changed_bytes(state, LANE_MEMBER(state, classes), state->class_byte,
-                                           POINT10_CLASS, index, masks, 8);
-    state->angle =
-        code_rare_integers(coder, 8, LANE_MEMBER(state, old_angle), ~above(sizes, 2) & 1, state->angle,
-                           given(record + POINT10_ANGLE, index, 1), has_bit(masks, 4));
-    finish_attributes(state, index, masks);
+    last->intensity = code_rare_integers(coder, 16, LANE_MEMBER(state, intensity), all(0), last->intensity,
+                                         now.intensity, has_bit(masks, 32));
+    code_changed_bytes(coder, LANE_MEMBER(state, returns), &last->returns, now.returns, masks, 16);
+    code_changed_bytes(coder, LANE_MEMBER(state, classes), &last->class_byte, now.class_byte, masks, 8);
+    last->angle = code_rare_integers(coder, 8, LANE_MEMBER(state, old_angle), ~above(sizes, 2) & 1,
+                                     last->angle, now.angle, has_bit(masks, 4));
+    finish_attributes(state, &now, index, masks);
 }
 
 enum { IDLE_V1_SAME, IDLE_V1_STEP, IDLE_V1_RAW, RUNNING_V1_RAW = 510, RUNNING_V1_SAME };
