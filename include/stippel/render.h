@@ -13,7 +13,7 @@ typedef enum {
 // Create, use and destroy a renderer on one thread, and destroy it before its scene.
 typedef struct stp_renderer stp_renderer;
 
-stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend backend, stp_error *error);
+stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend kind, stp_error *error);
 void stp_renderer_destroy(stp_renderer *renderer);
 
 // "CPU", or the name of the card.

@@ -33,8 +33,8 @@ stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progre
 // The scene closes the source, also on failure.
 stp_layer_id stp_scene_add(stp_scene *scene, stp_source *source, stp_error *error);
 
-void stp_scene_remove(stp_scene *scene, stp_layer_id layer);
-void stp_scene_set_visible(stp_scene *scene, stp_layer_id layer, bool visible);
+void stp_scene_remove(stp_scene *scene, stp_layer_id id);
+void stp_scene_set_visible(stp_scene *scene, stp_layer_id id, bool visible);
 
 // Returns when every layer has been looked through once. Damage is no failure: see stp_layer_info.
 bool stp_scene_load(stp_scene *scene, const stp_progress *progress, stp_error *error);

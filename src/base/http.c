@@ -13,14 +13,15 @@
 #undef curl_multi_setopt
 
 enum { TRIES = 4, CONNECT_SECONDS = 8, STALL_SECONDS = 8, MOST_REDIRECTS = 8, MOST_CONNECTIONS = 8 };
-enum { FIRST_PAUSE_US = 150000, WINDOW_BYTES = 64 << 10, SMALL_READ = 4096 };
+enum { FIRST_PAUSE_US = 150000, ASK_EVERY_MS = 200, WINDOW_BYTES = 64 << 10, SMALL_READ = 4096 };
 
-#define CURL_FUNCTIONS(X)                                                                                    \
-    X(curl_global_init)                                                                                      \
-    X(curl_easy_init)                                                                                        \
-    X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header) X(curl_easy_cleanup) X(curl_easy_strerror)  \
-        X(curl_multi_init) X(curl_multi_setopt) X(curl_multi_add_handle) X(curl_multi_remove_handle)         \
-            X(curl_multi_perform) X(curl_multi_poll) X(curl_multi_info_read)
+// clang-format off
+#define CURL_FUNCTIONS(X) \
+    X(curl_global_init) X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_header) \
+    X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_multi_init) X(curl_multi_setopt) \
+    X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) \
+    X(curl_multi_info_read)
+// clang-format on
 
 static struct { CURL_FUNCTIONS(SHARED_FUNCTION_MEMBER) } curl;
 
@@ -28,6 +29,8 @@ static struct { CURL_FUNCTIONS(SHARED_FUNCTION_MEMBER) } curl;
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 static GSList *idle_sessions;
 static bool curl_loaded;
+
+static _Thread_local const stp_progress *watcher;
 
 struct http_file {
     pthread_mutex_t lock; // for the window, which turns the many small reads of a header into one request
@@ -52,6 +55,12 @@ typedef struct {
 
 bool http_is_url(const char *path) {
     return g_ascii_strncasecmp(path, "http://", 7) == 0 || g_ascii_strncasecmp(path, "https://", 8) == 0;
+}
+
+const stp_progress *http_watch(const stp_progress *progress) {
+    const stp_progress *before = watcher;
+    watcher = progress;
+    return before;
 }
 
 char *http_public_name(const char *url) {
@@ -183,6 +192,7 @@ static outcome try_once(CURLM *session, const byte_source *bytes, transfer *jobs
         if (!jobs[i].done)
             start_transfer(session, bytes->path, &jobs[i]);
     outcome worst = SUCCEEDED;
+    gint64 asked = g_get_monotonic_time();
     for (int running = 1, queued; running > 0 && worst != HOPELESS;) {
         if (curl.curl_multi_perform(session, &running) != CURLM_OK) {
             error_set(error, STP_ERROR_IO, "%s: the transfer failed", bytes->name);
@@ -196,8 +206,13 @@ static outcome try_once(CURLM *session, const byte_source *bytes, transfer *jobs
             job->done = result == SUCCEEDED;
             worst = MAX(worst, result);
         }
+        if (running > 0 && worst != HOPELESS &&
+            g_get_monotonic_time() - asked >= (gint64)ASK_EVERY_MS * 1000) {
+            asked = g_get_monotonic_time();
+            worst = progress_report(watcher, 0, error) ? worst : HOPELESS;
+        }
         if (running > 0 && worst != HOPELESS)
-            curl.curl_multi_poll(session, NULL, 0, 1000, NULL);
+            curl.curl_multi_poll(session, NULL, 0, ASK_EVERY_MS, NULL);
     }
     for (size_t i = 0; i < count; i++) {
         if (jobs[i].handle)
@@ -241,7 +256,7 @@ static bool move_window(const byte_source *bytes, uint64_t position, remote_stat
 bool http_open(byte_source *bytes, stp_error *error) {
     bytes->remote = g_new0(http_file, 1);
     pthread_mutex_init(&bytes->remote->lock, NULL);
-    remote_state state;
+    remote_state state = {0};
     if (!move_window(bytes, 0, &state, error))
         return false;
     bytes->size = state.size;
@@ -255,7 +270,7 @@ void http_close(http_file *remote) {
 
 bool http_read(const byte_source *bytes, const byte_piece *pieces, size_t count, stp_error *error) {
     http_file *remote = bytes->remote;
-    remote_state state;
+    remote_state state = {0};
     if (bytes->size <= WINDOW_BYTES) { // the window holds it all
         for (size_t i = 0; i < count; i++)
             memcpy(pieces[i].out, remote->window + pieces[i].position, pieces[i].size);

@@ -14,3 +14,6 @@ void http_close(http_file *remote);
 
 // The pieces are fetched at the same time.
 bool http_read(const byte_source *bytes, const byte_piece *pieces, size_t count, stp_error *error);
+
+// Lets `progress`, which may be NULL, cancel this thread's waits for a server. Returns the one before it.
+const stp_progress *http_watch(const stp_progress *progress);

@@ -41,7 +41,7 @@ block_store *store_open(byte_source *bytes, const uint8_t key[STORE_KEY_BYTES]);
 void store_close(block_store *store);
 
 // The levels that reach `count` points, or all that are stored. `kept` must be among the store's columns.
-block *store_read(const block_store *store, size_t entry, const schema *layout, const column_set *kept,
+block *store_read(const block_store *store, size_t index, const schema *layout, const column_set *kept,
                   uint32_t count, arena *scratch, stp_error *error);
 
 // Any thread may add blocks.

@@ -63,6 +63,7 @@ static size_t add_to_leaves(const density_tree *tree, size_t node, const density
         return 1;
     }
     density_node split = tree->nodes[node];
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): all nodes above the leaves are set
     return (unsampled->low[split.axis] < split.value
                 ? add_to_leaves(tree, 2 * node + 1, unsampled, weight, leaves)
                 : 0) +

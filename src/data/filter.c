@@ -96,7 +96,7 @@ static operand *find_operands(const filter *expression, const schema *layout, vo
 void filter_apply(const filter *expression, const schema *layout, void *const *columns, size_t count,
                   uint8_t *passes) {
     g_autofree operand *operands = find_operands(expression, layout, columns);
-    double stack[FILTER_STACK + 1][AT_A_TIME];
+    double stack[FILTER_STACK + 1][AT_A_TIME] = {0};
     for (size_t first = 0; first < count; first += AT_A_TIME) {
         size_t some = MIN(AT_A_TIME, count - first), depth = 0;
         for (size_t i = 0; i < expression->count; i++) {

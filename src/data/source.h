@@ -29,7 +29,7 @@ typedef struct {
 // A part is cut into runs of this many points, and a last one that may be shorter.
 static inline uint32_t part_run_points(const source_part *part) {
     uint64_t runs = (part->count + MAX_RUN_POINTS - 1) / MAX_RUN_POINTS;
-    return (uint32_t)((part->count + runs - 1) / runs);
+    return runs > 0 ? (uint32_t)((part->count + runs - 1) / runs) : 1;
 }
 
 static inline size_t part_run_count(const source_part *part) {

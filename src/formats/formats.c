@@ -1,4 +1,5 @@
 // The table of readers, and finding the files in a folder.
+#include "base/http.h"
 #include "formats/las/las.h"
 
 #include <string.h>
@@ -17,8 +18,8 @@ static const reader READERS[] = {
     {"LASF", (const char *const[]){".las", ".laz", NULL}, las_open},
 };
 
-stp_source *stp_source_open(stp_context *context, const char *path, const stp_progress *progress,
-                            stp_error *error) {
+static stp_source *open_by_signature(stp_context *context, const char *path, const stp_progress *progress,
+                                     stp_error *error) {
     byte_source bytes;
     char start[SIGNATURE_BYTES + 1] = {0};
     if (byte_source_open(&bytes, path, error) &&
@@ -32,6 +33,14 @@ stp_source *stp_source_open(stp_context *context, const char *path, const stp_pr
     }
     byte_source_close(&bytes);
     return NULL;
+}
+
+stp_source *stp_source_open(stp_context *context, const char *path, const stp_progress *progress,
+                            stp_error *error) {
+    const stp_progress *outer = http_watch(progress);
+    stp_source *source = open_by_signature(context, path, progress, error);
+    http_watch(outer);
+    return source;
 }
 
 static bool has_known_extension(const char *name) {

@@ -22,4 +22,4 @@ bool tiling_make(tiling *out, stp_source *source, double size, const sort_reques
 void tiling_free(tiling *split);
 
 // The tiling must outlive it.
-stp_source *tiling_open(const tiling *split, size_t tile, stp_error *error);
+stp_source *tiling_open(const tiling *split, size_t index, stp_error *error);

@@ -13,11 +13,10 @@ static bool has_color(const cloud_file *file, const char *name) {
 
 // Replaces the name by the field's own, whichever way it was spelt.
 static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_error *error) {
-    const cloud_file *first = NULL;
     for (size_t i = 0; i < scene->layers->len; i++) {
         const cloud *layer = scene_layer(scene, i);
-        for (const cloud_file *file = layer->files; file < layer->files + layer->file_count; file++) {
-            first = first ? first : file;
+        for (size_t f = 0; f < layer->file_count; f++) {
+            const cloud_file *file = &layer->files[f];
             if (!has_color(file, name))
                 continue;
             const field *found = color_field(&file->layout, name);
@@ -26,8 +25,9 @@ static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_err
             return true;
         }
     }
-    if (!first)
+    if (scene->layers->len == 0)
         return true;
+    const cloud_file *first = scene_layer(scene, 0)->files;
     g_autofree char *names = schema_field_names(&first->layout);
     return FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no \"%s\" to colour by; it has height, %s",
                 first->input.source->name, name, names);

@@ -180,7 +180,11 @@ bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     pthread_mutex_lock(&renderer->scene->drawing);
     gint64 start = g_get_monotonic_time();
     stp_error failure;
+    uint64_t replacements = renderer->scene->replacements;
     bool done = draw_frame(renderer, frame, picture, &outcome, &failure);
+    // A layer that was sorted anew meanwhile has left holes.
+    if (done && frame->detail == STP_DETAIL_COMPLETE && replacements != renderer->scene->replacements)
+        done = draw_frame(renderer, frame, picture, &outcome, &failure);
     if (!done && failure.code == STP_ERROR_GPU && renderer->may_fall_back) {
         renderer->drawer->destroy(renderer->drawer);
         renderer->drawer = cpu_backend_create(renderer->scene->context);

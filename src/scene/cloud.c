@@ -230,6 +230,8 @@ void store_draft_free(store_draft *draft) {
 void cloud_note_problem(cloud *points, const stp_error *problem, const stp_source *source) {
     static const char MORE[] = " (other files have problems too; \"stippel info --stats\" lists them)";
     char *message = points->problem.message;
+    if (strcmp(message, problem->message) == 0)
+        return;
     bool has_more = g_str_has_suffix(message, MORE),
          same_file = source && g_str_has_prefix(message, source->name);
     if (points->problem.code == STP_OK || (same_file && !has_more))

@@ -39,6 +39,7 @@ typedef struct {
     size_t next_unread, parts_unseen; // of the first pass
     point_tally tally;
     bool store_failed, wants_store;
+    bool copy_failed;  // its sorted copy is damaged, and a new one is to be made
     column_set stored; // the columns for a new store
     store_draft *draft;
 } cloud_file;
@@ -92,6 +93,7 @@ typedef struct {
     uint64_t class_points[STP_CLASS_COUNT];
     stp_error problem;
     bool wants_outline, wants_sort, sorting;
+    bool sorted_again; // after damage to its copy; if the new one fails too, the disk is at fault
     double sort_fraction;
 
     survey *overview; // NULL until some points have been read

@@ -165,6 +165,7 @@ void scene_replace_layer(stp_scene *scene, cloud *old, cloud *successor) {
     guint index = 0;
     g_ptr_array_find(scene->layers, old, &index);
     old->removed = true;
+    scene->replacements += successor != NULL;
     for (size_t i = 0; i < old->slot_count; i++)
         scene->used_bytes -= slot_bytes(&old->slots[i]);
     for (size_t i = 0; i < old->file_count; i++)

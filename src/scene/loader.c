@@ -1,5 +1,6 @@
 #include "scene/loader.h"
 
+#include "base/http.h"
 #include "scene/outline.h"
 #include "scene/read_task.h"
 #include "scene/resort.h"
@@ -92,7 +93,7 @@ static void take_wishes(stp_scene *scene, read_task *task) {
         searched += task->count > 0;
     }
     // Lanes that would idle may as well get on with the first pass.
-    if (task->count > 0)
+    if (task->count > 0 && task->layer)
         take_unread_of(task->layer, task->parts[0]->file, task);
 }
 
@@ -194,10 +195,21 @@ static bool work_once(stp_scene *scene, read_scratch *scratch) {
     return true;
 }
 
+static bool scene_goes_on(void *user, double fraction) {
+    (void)fraction;
+    stp_scene *scene = user;
+    pthread_mutex_lock(&scene->lock);
+    bool going = !scene->stopping;
+    pthread_mutex_unlock(&scene->lock);
+    return going;
+}
+
 // Frames come before loading. A task is too long to wait for, so the system's scheduler has to interrupt it.
 static void *load_in_background(void *argument) {
     stp_scene *scene = argument;
     setpriority(PRIO_PROCESS, (id_t)gettid(), LOADER_NICENESS);
+    const stp_progress until_stopped = {scene_goes_on, scene};
+    http_watch(&until_stopped);
     read_scratch scratch = {0};
     pthread_mutex_lock(&scene->lock);
     while (!scene->stopping) {
@@ -208,6 +220,7 @@ static void *load_in_background(void *argument) {
     }
     pthread_mutex_unlock(&scene->lock);
     read_scratch_free(&scratch);
+    http_watch(NULL);
     return NULL;
 }
 

@@ -206,7 +206,8 @@ static void settle_parts(const reading *state, bool succeeded, stp_error *proble
     for (size_t i = 0; i < state->task->count; i++) {
         cloud_part *part = state->task->parts[i];
         part->lost = state->slots_filled[i] < part->slot_count;
-        if (part->lost && (!succeeded || stp_source_damage(file->input.source, problem)))
+        if (part->lost && !file->copy_failed &&
+            (!succeeded || stp_source_damage(file->input.source, problem)))
             cloud_note_problem(layer, problem, file->input.source);
         if (part->lost && file->draft)
             file->draft->failed = true;
@@ -243,6 +244,8 @@ void read_task_run(const read_task *task, read_scratch *scratch) {
 
     pthread_mutex_lock(&scene->lock);
     file->store_failed |= store_failed && !sorted;
+    if (store_failed && sorted && !task->layer->sorted_again)
+        file->copy_failed = file->input.unsorted = task->layer->wants_sort = true;
     settle_parts(&state, succeeded, &problem);
     if (file->draft && file->parts_unseen == 0)
         finish_draft(scene, task->layer, file);

@@ -16,7 +16,7 @@ static bool report(void *user, double fraction) {
     watching->layer->sort_fraction = fraction;
     bool going = !scene->stopping && !watching->layer->removed && !watching->layer->paused;
     pthread_mutex_unlock(&scene->lock);
-    if (news)
+    if (news && scene->options.changed)
         scene->options.changed(scene->options.user);
     return going;
 }
@@ -58,16 +58,22 @@ void resort_layer(stp_scene *scene, cloud *layer) {
     cloud *successor = make_successor(scene, layer, &error);
     pthread_mutex_lock(&scene->lock);
     layer->sorting = false;
+    bool mending = false;
+    for (size_t i = 0; i < layer->file_count; i++)
+        mending |= layer->files[i].copy_failed;
     if (!successor || layer->removed) {
         cloud_release(successor);
         layer->wants_sort = error.code == STP_ERROR_CANCELLED;
-        if (!layer->wants_sort && !layer->removed)
+        if (!layer->wants_sort && mending)
+            cloud_note_problem(layer, &error, NULL);
+        else if (!layer->wants_sort && !layer->removed)
             layer_note_unsorted(layer, &error);
         return;
     }
     successor->id = layer->id;
     successor->visible = layer->visible;
     successor->wants_outline = false;
+    successor->sorted_again = mending;
     memcpy(successor->note, layer->note, sizeof successor->note);
     if (successor->problem.code == STP_OK)
         successor->problem = layer->problem;

@@ -22,6 +22,7 @@ struct stp_scene {
     pthread_cond_t work_changed;
     GPtrArray *layers; // of cloud
     stp_layer_id last_id;
+    _Atomic uint64_t replacements; // of a layer by its sorted successor
     scene_frame frame;
     int layers_coming; // they have been placed in the frame, but not yet added
 

@@ -52,7 +52,8 @@ static bool peek(stp_source *source, const size_t *parts, size_t count, uint8_t 
         uint64_t position = source->compressed ? las->chunks[parts[i]].position
                                                : las->points_position +
                                                      source->parts[parts[i]].first_record * las->record_bytes;
-        pieces[i] = (byte_piece){position, las->record_bytes, records + i * las->record_bytes};
+        uint8_t *record = records + i * las->record_bytes;
+        pieces[i] = (byte_piece){position, las->record_bytes, record};
     }
     return byte_source_read_pieces(&las->bytes, pieces, count, error);
 }

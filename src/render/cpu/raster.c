@@ -101,6 +101,7 @@ static void keep_nearest(tile *cells, const batch_points *points) {
 #pragma GCC unroll 8
         for (size_t walk = 0; walk < WALKS; walk++) {
             size_t i = step + walk * (LIKELY(length == BATCH_POINTS / WALKS) ? BATCH_POINTS / WALKS : length);
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): vector stores set them
             uint64_t old = nearest[points->places[i]];
             nearest[points->places[i]] = points->keys[i] < old ? points->keys[i] : old;
         }
@@ -162,7 +163,7 @@ ALWAYS_INLINE void draw_disc(tile *cells, const batch_points *points, int i) {
         f32x4 columns = (f32x4){0, 1, 2, 3} + (float)x, across = columns + 0.5F - points->x[i];
         f64x4 room = __builtin_convertvector(points->radii_squared[i] - across * across, f64x4);
         i64x4 inside = __builtin_convertvector(columns < (float)right, i64x4);
-        uint64_t *keys = cells->keys + (top - cells->top) * TILE_STRIDE + (x - cells->left);
+        uint64_t *keys = &cells->keys[(top - cells->top) * TILE_STRIDE + (x - cells->left)];
         for (int y = top; y < bottom; y++, keys += TILE_STRIDE) {
             float down = (float)y + 0.5F - points->y[i];
             i64x4 old;

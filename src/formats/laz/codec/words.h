@@ -24,6 +24,7 @@ typedef int32_t signed_words __attribute__((vector_size(4 * LANES)));
 typedef float floats __attribute__((vector_size(4 * LANES)));
 
 #define NEVER_INLINE static __attribute__((noinline, unused))
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare
 #define FOR_EACH_LANE(lane) _Pragma("GCC unroll 8") for (int lane = 0; (lane) < LANES; (lane)++)
 #define FOR_EACH_LANE_IN(lane, mask)                                                                         \
     for (unsigned lanes_left = lane_bits(mask), lane = 0;                                                    \
@@ -99,6 +100,7 @@ typedef union {
     if (LANES > 1)                                                                                           \
         __asm__("" : "+m"(name##_memory));                                                                   \
     const uint32_t *name = name##_memory.lanes
+// NOLINTEND(bugprone-macro-parentheses)
 
 ALWAYS_INLINE words join(const uint32_t lanes[LANES]) {
 #if LANES == 8
