@@ -1,5 +1,4 @@
-"""Orbiting in the real window, on the private desktop of the window's tests."""
-import json
+"""Timing the real window, on the private desktop of the window's tests."""
 import math
 import os
 import runpy
@@ -9,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from process import run
+from process import Run, run
 
 DESKTOP = Path(__file__).resolve().parents[1] / "tests/window/desktop.py"
 # A gaming mouse's rate, so that the window never waits for input.
@@ -53,16 +52,24 @@ def drag_to_and_fro(window: subprocess.Popen[str]) -> None:
     run("xdotool", "mousemove", "--window", handle, 1100, 600, "mousedown", 1, *moves, "mouseup", 1)
 
 
-def orbit_frame_ms(program: Path, scan: Path, environment: Mapping[str, str]) -> float:
-    command = [str(program), str(scan), "--timings", "--size", "1920x1080", "--backend", "cpu"]
+def window_timings(program: Path, arguments: list[object], environment: Mapping[str, str], *,
+                   loaded: bool = True, orbit: bool = False) -> Run:
+    """Opens the window at 1080p with no GPU. The run's report is what --timings prints."""
+    command = [str(program), *map(str, arguments), "--timings", "--size", "1920x1080", "--backend", "cpu"]
+    start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
                           env={**os.environ, **environment}) as window:
         try:
-            wait_until_loaded(window)
-            drag_to_and_fro(window)
+            if loaded:
+                wait_until_loaded(window)
+            else:
+                time.sleep(2)
+            if orbit:
+                drag_to_and_fro(window)
+            peak_kb = Path(f"/proc/{window.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
         finally:
             window.terminate()
-        frame_ms = json.loads(window.communicate()[0])["frame_ms"]
-    if frame_ms is None:
+        done = Run(time.perf_counter() - start, int(peak_kb) * 1024 / 1e6, window.communicate()[0])
+    if orbit and done.report["frame_ms"] is None:
         raise RuntimeError("the window drew no frames during the drag")
-    return float(frame_ms)
+    return done

@@ -2,7 +2,7 @@
 from collections.abc import Callable, Iterator
 from statistics import median
 
-from orbit import orbit_frame_ms, private_desktop
+from orbit import private_desktop, window_timings
 from overlap import overlap
 from process import Run, run
 from table import Result, figure
@@ -113,7 +113,8 @@ def window(bench: Workbench) -> Iterator[Result]:
         with private_desktop():
             for _ in range(bench.runs):
                 with bench.empty_cache() as environment:
-                    times.append(orbit_frame_ms(bench.build / "stippel-window", scan, environment))
+                    done = window_timings(bench.build / "stippel-window", [scan], environment, orbit=True)
+                times.append(done.report["frame_ms"])
         yield Result(name, "ms", times, 1000 / 30, notes=f"{1000 / median(times):.1f} frames a second")
 
 
