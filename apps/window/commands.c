@@ -4,6 +4,7 @@
 #include "window/opening.h"
 #include "window/shortcuts.h"
 #include "window/task.h"
+#include "window/url_dialog.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,11 @@ static void open_files(window *owner, const command *self) {
 static void open_folder(window *owner, const command *self) {
     (void)self;
     ask_to_open(owner, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+static void open_url(window *owner, const command *self) {
+    (void)self;
+    ask_for_url(owner);
 }
 
 static void open_first_demo(window *owner, const command *self) {
@@ -186,6 +192,7 @@ static const command COMMANDS[] = {
 
     {"open", "Files", "Open files", "<Primary>o", open_files, NULL, NULL, 0},
     {"open-folder", "Files", "Open a folder as one layer", "<Primary><Shift>o", open_folder, NULL, NULL, 0},
+    {"open-url", "Files", "Open a URL", "<Primary>l", open_url, NULL, NULL, 0},
     {"demo", "Files", "Open a generated survey", NULL, open_first_demo, NULL, NULL, 0},
     {"save-picture", "Files", "Save picture", "<Primary>p", save, has_points, NULL, 0},
     {"cancel", "Files", "Cancel loading", "Escape", cancel, is_busy, NULL, 0},

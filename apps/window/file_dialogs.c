@@ -1,5 +1,6 @@
 #include "window/file_dialogs.h"
 
+#include "window/address.h"
 #include "window/opening.h"
 #include "window/saving.h"
 
@@ -71,16 +72,23 @@ void ask_to_save_picture(window *owner) {
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+// What is neither a local file nor a web address is passed on only for the library to name it in its refusal.
+static char *dropped_path(const char *uri) {
+    if (is_web_address(uri))
+        return g_strdup(uri);
+    g_autoptr(GFile) file = g_file_new_for_uri(uri);
+    return g_file_peek_path(file) ? g_file_get_path(file) : address_without_secrets(uri);
+}
+
 static void on_dropped(GtkWidget *widget, GdkDragContext *context, int x, int y, GtkSelectionData *data,
                        guint info, guint time, window *owner) {
     (void)widget, (void)context, (void)x, (void)y, (void)info, (void)time;
     g_auto(GStrv) uris = gtk_selection_data_get_uris(data);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **uri = uris; uri && *uri; uri++) {
-        // Something that is no local file is passed on as it is, and the library says what it makes of it.
-        g_autoptr(GFile) file = g_file_new_for_uri(*uri);
-        const char *path = g_file_peek_path(file);
-        g_strv_builder_add(builder, path ? path : *uri);
+        g_autofree char *path = dropped_path(*uri);
+        if (path)
+            g_strv_builder_add(builder, path);
     }
     g_auto(GStrv) paths = g_strv_builder_end(builder);
     open_paths(owner->model, (const char *const *)paths);

@@ -6,12 +6,16 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { SERVER_GRACE_S = 2 };
 
 typedef struct {
     settings chosen;
     char **arguments; // the program's name, then the files
     char *demo;
     gboolean print_timings;
+    stp_context *context;
     timings times;
     window *shown;
 } program;
@@ -24,7 +28,7 @@ static bool parse(program *self) {
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = g_option_context_new("[FILE...]");
-    g_option_context_set_summary(parser, "Shows point clouds in a window. A FILE may be a folder.");
+    g_option_context_set_summary(parser, "Shows point clouds in a window. A FILE may be a folder or a URL.");
     settings_add_view_options(parser, &self->chosen);
     settings_add_machine_options(parser, &self->chosen);
     g_option_context_add_main_entries(parser, entries, NULL);
@@ -41,7 +45,7 @@ static bool parse(program *self) {
 static void on_activate(GtkApplication *application, program *self) {
     if (self->shown)
         return;
-    self->shown = window_create(application, &self->chosen, &self->times);
+    self->shown = window_create(application, &self->chosen, self->context, &self->times);
     if (!self->shown)
         return;
     if (self->demo)
@@ -55,9 +59,27 @@ static gboolean on_signal(void *application) {
     return G_SOURCE_CONTINUE;
 }
 
+static void leave(int signal_number) {
+    (void)signal_number;
+    _exit(EXIT_SUCCESS);
+}
+
+// A thread may be waiting for a server. Leaving it behind is safe, since files appear only when complete.
+static void leave_soon(void) {
+    (void)fflush(stdout);
+    (void)signal(SIGALRM, leave);
+    alarm(SERVER_GRACE_S);
+}
+
 static int run(program *self) {
     if (!parse(self))
         return EXIT_USAGE;
+    stp_error error;
+    self->context = settings_context(&self->chosen, self->arguments + 1, &error);
+    if (!self->context) {
+        g_printerr("stippel: %s\n", error.message);
+        return error.code == STP_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+    }
     if (!gtk_init_check(NULL, NULL)) {
         g_printerr("stippel: there is no display to open a window on; \"stippel render FILE -o OUT.png\" "
                    "draws a picture without one\n");
@@ -77,6 +99,8 @@ static int run(program *self) {
     }
     if (self->print_timings)
         timings_print(&self->times);
+    if (self->shown->model->used_network)
+        leave_soon();
     window_destroy(self->shown);
     return EXIT_SUCCESS;
 }
@@ -91,6 +115,7 @@ int main(int argc, char **argv) {
     g_set_prgname("stippel");
     self.arguments = g_strdupv(argv);
     int status = run(&self);
+    g_clear_pointer(&self.context, stp_context_destroy);
     g_strfreev(self.arguments);
     g_free(self.demo);
     return status;

@@ -1,5 +1,6 @@
 #include "window/opening.h"
 
+#include "window/address.h"
 #include "window/recent.h"
 #include "window/task.h"
 
@@ -71,9 +72,13 @@ void open_paths(viewer *model, const char *const *paths) {
     if (!paths[0])
         return;
     opening *self = begin(model, paths);
-    for (size_t i = 0; i < self->count; i++)
-        g_ptr_array_add(model->inputs, g_strdup(paths[i]));
-    g_autofree char *name = g_filename_display_basename(paths[0]);
+    for (size_t i = 0; i < self->count; i++) {
+        if (is_web_address(paths[i]))
+            model->used_network = true;
+        else
+            g_ptr_array_add(model->inputs, g_strdup(paths[i]));
+    }
+    g_autofree char *name = short_name_of(paths[0]);
     g_autofree char *title = self->count == 1 ? g_strconcat("Opening ", name, NULL)
                                               : g_strdup_printf("Opening %zu files", self->count);
     task_start(model, title, &STEPS, self);

@@ -113,9 +113,7 @@ static void build_range(control *self) {
         g_signal_connect(entry, "notify::has-focus", G_CALLBACK(on_range_focus), self);
         self->shown_range[end] = NAN;
     }
-    GtkWidget *reset = icon_button_new("edit-clear-symbolic", "Follow the data");
-    gtk_style_context_remove_class(gtk_widget_get_style_context(reset), "flat");
-    gtk_widget_set_valign(reset, GTK_ALIGN_FILL);
+    GtkWidget *reset = clear_button_new("Follow the data");
     g_signal_connect_swapped(reset, "clicked", G_CALLBACK(on_range_reset), self);
     box_add(self->box, reset, false);
 }

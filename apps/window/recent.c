@@ -1,5 +1,6 @@
 #include "window/recent.h"
 
+#include "window/address.h"
 #include "window/opening.h"
 #include "window/widgets.h"
 
@@ -8,9 +9,14 @@ static const char APPLICATION[] = "stippel";
 
 void recent_add(const char *path) {
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autofree char *uri = g_file_get_uri(file);
-    g_autofree char *type = g_content_type_guess(path, NULL, 0, NULL);
-    GtkRecentData data = {.mime_type = type, .app_name = (char *)APPLICATION, .app_exec = "stippel %f"};
+    g_autofree char *uri = is_web_address(path) ? address_without_secrets(path) : g_file_get_uri(file);
+    if (!uri)
+        return;
+    g_autofree char *type = g_content_type_guess(uri, NULL, 0, NULL);
+    // GTK forgets an entry whose command it cannot fill in, and %f needs a local file.
+    GtkRecentData data = {.mime_type = type,
+                          .app_name = (char *)APPLICATION,
+                          .app_exec = is_web_address(path) ? "stippel %u" : "stippel %f"};
     gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
 
@@ -34,7 +40,7 @@ static void on_clicked(GtkWidget *button, viewer *model) {
 
 // Nothing here looks at the file, which may lie on a drive that does not answer.
 static GtkWidget *file_button(viewer *model, const char *path) {
-    g_autofree char *name = g_filename_display_basename(path), *folder = g_path_get_dirname(path);
+    g_autofree char *name = short_name_of(path), *folder = g_path_get_dirname(path);
     g_autofree char *folder_name = g_filename_display_name(folder);
     GtkWidget *labels[] = {label_new(name, NULL), label_new(folder_name, "dim-label caption")};
     GtkWidget *button = gtk_button_new(), *lines = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
@@ -65,7 +71,8 @@ static void fill(GtkWidget *list) {
         box_add(list, label_new("Recent", "heading recent-heading"), false);
     int shown = 0;
     for (GList *item = own; item && shown < MOST_SHOWN; item = item->next, shown++) {
-        g_autofree char *path = g_filename_from_uri(gtk_recent_info_get_uri(item->data), NULL, NULL);
+        const char *uri = gtk_recent_info_get_uri(item->data);
+        g_autofree char *path = is_web_address(uri) ? g_strdup(uri) : g_filename_from_uri(uri, NULL, NULL);
         if (path)
             box_add(list, file_button(g_object_get_data(G_OBJECT(list), "viewer"), path), false);
     }

@@ -3,6 +3,7 @@
 #include "window/actions.h"
 #include "window/class_list.h"
 #include "window/field_chooser.h"
+#include "window/filter_entry.h"
 #include "window/layer_list.h"
 #include "window/option_control.h"
 #include "window/widgets.h"
@@ -70,6 +71,8 @@ GtkWidget *side_panel_new(viewer *model) {
     self->labels = widget_keep(column, gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL));
     box_add(add_section(column, "Layers"), layer_list_new(model), false);
     add_color_section(self, column);
+    const stp_option *filter = stp_style_option("where");
+    box_add(add_section(column, filter->label), filter_entry_new(model, filter), false);
     GtkWidget *display = add_section(column, "Display");
     add_option(self, display, "point-size");
     add_option(self, display, "background");

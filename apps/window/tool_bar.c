@@ -8,6 +8,7 @@ static GtkWidget *more_ways_to_open(viewer *model) {
     GtkWidget *button = gtk_menu_button_new(), *popover = gtk_popover_new(button);
     GtkWidget *column = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
     GtkWidget *items[] = {command_button("open-folder", "Open a folder…", NULL),
+                          command_button("open-url", "Open URL…", NULL),
                           command_button("demo", "Open the demo", NULL)};
     for (size_t i = 0; i < G_N_ELEMENTS(items); i++) {
         add_style_classes(items[i], "flat menu-item");

@@ -86,6 +86,11 @@ static void on_drawn(void *user) {
 
 static void on_failed(void *user, const stp_error *error) {
     viewer *model = ((view *)user)->model;
+    // The layers have changed under the filter, which the viewer then sets aside.
+    if (error->column > 0) {
+        viewer_refresh(model);
+        return;
+    }
     viewer_notify(model, NOTICE_ERROR, "%s", error->message);
     // The field that gave the colour is not there, or has gone with its layer.
     if (error->code == STP_ERROR_ARGUMENT && strcmp(model->chosen.style.color, "auto") != 0)

@@ -20,9 +20,10 @@ static void on_scene_changed(void *user) {
     viewer_refresh_soon(user);
 }
 
-viewer *viewer_create(const settings *chosen) {
+viewer *viewer_create(const settings *chosen, stp_context *context) {
     viewer *self = g_new0(viewer, 1);
     self->chosen = *chosen;
+    g_strlcpy(self->filter, chosen->style.where, sizeof self->filter);
     self->camera = stp_camera_default();
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
@@ -33,22 +34,13 @@ viewer *viewer_create(const settings *chosen) {
     self->reported_layers = g_hash_table_new(NULL, NULL);
     self->refresh = alarm_create(on_refresh_due, self);
     self->refresh_ms = FIRST_REFRESH_MS;
-    self->context = stp_context_create(&chosen->context);
-    if (self->context)
-        self->scene =
-            stp_scene_create(self->context, &(stp_scene_options){.changed = on_scene_changed, .user = self});
-    if (!self->scene) {
-        viewer_destroy(self);
-        return NULL;
-    }
+    self->context = context;
+    self->scene = stp_scene_create(context, &(stp_scene_options){.changed = on_scene_changed, .user = self});
     return self;
 }
 
 void viewer_destroy(viewer *self) {
-    if (self->scene)
-        stp_scene_destroy(self->scene);
-    if (self->context)
-        stp_context_destroy(self->context);
+    stp_scene_destroy(self->scene);
     alarm_destroy(self->refresh);
     g_hash_table_unref(self->reported_layers);
     g_array_unref(self->listeners);
@@ -98,7 +90,45 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
         viewer_notify(self, NOTICE_WARNING, "%s: it holds no points", layer->name);
 }
 
+// A note that a layer opens with is seen in the panel. One that comes later, such as a failed sort, is not.
+static void report_late_note(viewer *self, const stp_layer_info *layer, const GArray *before) {
+    for (guint i = 0; i < before->len; i++) {
+        const stp_layer_info *old = &g_array_index(before, stp_layer_info, i);
+        if (old->id == layer->id && strcmp(old->note, layer->note) != 0)
+            viewer_notify(self, NOTICE_WARNING, "%s: %s", layer->name, layer->note);
+    }
+}
+
+// In the default style, so that a colour's missing field is not blamed on the filter.
+static bool check_filter(const viewer *self, const char *text, stp_error *mistake) {
+    stp_style trial = stp_style_default();
+    *mistake = (stp_error){0};
+    return stp_style_set(&trial, "where", text, mistake) &&
+           (self->layers->len == 0 || stp_scene_check_style(self->scene, &trial, mistake));
+}
+
+static void apply_filter(viewer *self) {
+    bool usable = check_filter(self, self->filter, &self->filter_problem);
+    stp_style_set(&self->chosen.style, "where", usable ? self->filter : "", NULL);
+    self->filter_problem_reported &= !usable;
+    // A file that is still being opened may bring the field.
+    if (usable || self->filter_problem_reported || self->tasks->len > 0)
+        return;
+    self->filter_problem_reported = true;
+    viewer_notify(self, NOTICE_WARNING, "The filter is off, because no layer has a field that it names");
+}
+
+bool viewer_set_filter(viewer *self, const char *text, stp_error *mistake) {
+    if (!check_filter(self, text, mistake))
+        return false;
+    g_strlcpy(self->filter, text, sizeof self->filter);
+    apply_filter(self);
+    viewer_announce(self, CHANGED_STYLE);
+    return true;
+}
+
 void viewer_refresh(viewer *self) {
+    g_autoptr(GArray) before = g_array_copy(self->layers);
     g_array_set_size(self->layers, 0);
     stp_layer_info layer;
     while (stp_scene_layer(self->scene, self->layers->len, &layer))
@@ -107,8 +137,11 @@ void viewer_refresh(viewer *self) {
     int spaced_ms =
         (int)CLAMP(self->frame.milliseconds * FRAME_TIMES_PER_REFRESH, REFRESH_MS, MOST_REFRESH_MS);
     atomic_store(&self->refresh_ms, self->summary.has_points ? spaced_ms : FIRST_REFRESH_MS);
-    for (guint i = 0; i < self->layers->len; i++)
+    for (guint i = 0; i < self->layers->len; i++) {
         report_problem_once(self, viewer_layer(self, i));
+        report_late_note(self, viewer_layer(self, i), before);
+    }
+    apply_filter(self);
     viewer_announce(self, CHANGED_SCENE | CHANGED_TASKS);
 }
 

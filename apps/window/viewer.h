@@ -25,10 +25,15 @@ typedef struct {
     GArray *layers; // of stp_layer_info
     stp_scene_summary summary;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
+    // The last filter that was accepted. The style goes without it while no layer has one of its fields.
+    char filter[STP_FILTER_SIZE];
+    stp_error filter_problem; // says so, or is STP_OK
+    bool filter_problem_reported;
     stp_camera camera;
     stp_frame_result frame;
 
-    GPtrArray *inputs;  // the paths that were opened, which nothing may overwrite
+    bool used_network;  // a URL has been asked for
+    GPtrArray *inputs;  // the local paths that were opened, which nothing may overwrite
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first
     notice_kind worst_notice;
@@ -42,8 +47,8 @@ typedef struct {
     _Atomic int refresh_ms;
 } viewer;
 
-// NULL if the threads or the memory cannot be had.
-viewer *viewer_create(const settings *chosen);
+// The context must outlive it.
+viewer *viewer_create(const settings *chosen, stp_context *context);
 void viewer_destroy(viewer *self);
 
 // Listeners are called in the order in which they were added. One that amends the viewer, so that the
@@ -68,6 +73,9 @@ void viewer_set_style_number(viewer *self, const char *option, double value);
 
 // Also lets the range follow the data again, since one that suits heights makes no sense for intensities.
 void viewer_set_color(viewer *self, const char *color);
+
+// A filter with a mistake, or with a field that no layer has, changes nothing.
+bool viewer_set_filter(viewer *self, const char *text, stp_error *mistake);
 
 void viewer_notify(viewer *self, notice_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void viewer_clear_notices(viewer *self);

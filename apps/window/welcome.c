@@ -15,6 +15,7 @@ GtkWidget *welcome_new(viewer *model) {
     add_style_classes(open, "suggested-action");
     box_add(buttons, open, true);
     box_add(buttons, command_button("open-folder", "Open a folder…", NULL), true);
+    box_add(buttons, command_button("open-url", "Open URL…", NULL), true);
     box_add(buttons, command_button("demo", "Try the demo", NULL), true);
     gtk_box_set_homogeneous(GTK_BOX(buttons), TRUE);
 
@@ -23,7 +24,8 @@ GtkWidget *welcome_new(viewer *model) {
     gtk_container_set_border_width(GTK_CONTAINER(column), 18);
     box_add(column, centred(label_new("Open a scan", "title-large")), false);
     box_add(column,
-            centred(label_new("Drop LAS or LAZ files, or a folder of tiles, on this window", "dim-label")),
+            centred(label_new("Drop LAS, LAZ or COPC files, a folder of tiles or a link on this window",
+                              "dim-label")),
             false);
     box_add(column, buttons, false);
     box_add(column, recent_list_new(model), false);

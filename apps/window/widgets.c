@@ -46,17 +46,27 @@ GtkWidget *scrolled_new(GtkWidget *child, GtkPolicyType across, GtkPolicyType do
 }
 
 // GTK's own "propagate-natural-height" neither knows of wrapped text nor claims the room that it asks for.
-static void fit_to_child(GtkWidget *child, const GdkRectangle *area, GtkScrolledWindow *scrolled) {
+static void fit_to_child(void *child) {
+    GtkScrolledWindow *scrolled =
+        GTK_SCROLLED_WINDOW(gtk_widget_get_ancestor(child, GTK_TYPE_SCROLLED_WINDOW));
+    if (!scrolled)
+        return;
     int height = 0;
-    gtk_widget_get_preferred_height_for_width(child, area->width, NULL, &height);
+    gtk_widget_get_preferred_height_for_width(child, gtk_widget_get_allocated_width(child), NULL, &height);
     int most = gtk_scrolled_window_get_max_content_height(scrolled);
     gtk_scrolled_window_set_min_content_height(scrolled, MIN(height, most));
+}
+
+// A new size that is asked for in the middle of a layout may be overlooked.
+static void fit_after_layout(alarm_clock *fitting) {
+    alarm_set_once(fitting, 0);
 }
 
 GtkWidget *bounded_new(GtkWidget *child, int most_height) {
     GtkWidget *scrolled = scrolled_new(child, GTK_POLICY_NEVER, GTK_POLICY_AUTOMATIC);
     g_object_set(scrolled, "max-content-height", most_height, "overlay-scrolling", FALSE, NULL);
-    g_signal_connect(child, "size-allocate", G_CALLBACK(fit_to_child), scrolled);
+    g_signal_connect_swapped(child, "size-allocate", G_CALLBACK(fit_after_layout),
+                             widget_alarm(child, fit_to_child, child));
     return scrolled;
 }
 
@@ -154,6 +164,13 @@ GtkWidget *icon_button_new(const char *icon, const char *name) {
     gtk_widget_set_focus_on_click(button, FALSE);
     gtk_widget_set_tooltip_text(button, name);
     set_accessible_name(button, name);
+    return button;
+}
+
+GtkWidget *clear_button_new(const char *name) {
+    GtkWidget *button = icon_button_new("edit-clear-symbolic", name);
+    gtk_style_context_remove_class(gtk_widget_get_style_context(button), "flat");
+    gtk_widget_set_valign(button, GTK_ALIGN_FILL);
     return button;
 }
 

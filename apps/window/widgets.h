@@ -51,6 +51,9 @@ GtkWidget *combo_box_new(const char *name);
 // A flat button with only an icon; `name` is its tooltip and what a screen reader says.
 GtkWidget *icon_button_new(const char *icon, const char *name);
 
+// The button at the end of a row of linked entries.
+GtkWidget *clear_button_new(const char *name);
+
 void set_accessible_name(GtkWidget *widget, const char *name);
 
 // Whether the focus in this widget's window is in an entry.

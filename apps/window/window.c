@@ -31,6 +31,7 @@ static const char STYLE_SHEET[] =
     ".caption { font-size: 88%; }"
     ".title-large { font-size: 200%; font-weight: bold; }"
     ".key { padding: 1px 6px; border-radius: 4px; background: alpha(currentColor, 0.1); }"
+    ".mistake { color: mix(@error_color, @theme_fg_color, 0.2); }"
     ".problem { color: mix(@warning_color, @theme_fg_color, 0.35); }";
 
 static void install_style_sheet(void) {
@@ -88,11 +89,12 @@ static gboolean on_delete(window *self) {
     return GDK_EVENT_STOP;
 }
 
-window *window_create(GtkApplication *application, const settings *chosen, timings *times) {
-    viewer *model = viewer_create(chosen);
-    view *shown = model ? view_create(model, times) : NULL;
+window *window_create(GtkApplication *application, const settings *chosen, stp_context *context,
+                      timings *times) {
+    viewer *model = viewer_create(chosen, context);
+    view *shown = view_create(model, times);
     if (!shown) {
-        g_clear_pointer(&model, viewer_destroy);
+        viewer_destroy(model);
         return NULL;
     }
     install_style_sheet();

@@ -15,7 +15,8 @@ typedef struct {
 } window;
 
 // NULL if its threads cannot start.
-window *window_create(GtkApplication *application, const settings *chosen, timings *times);
+window *window_create(GtkApplication *application, const settings *chosen, stp_context *context,
+                      timings *times);
 void window_present(window *self);
 
 // Call it once the main loop has ended.

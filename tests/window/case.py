@@ -1,12 +1,14 @@
 """What the window's tests share."""
 import re
+import subprocess
+import sys
 import tempfile
 import time
 import unittest
 from pathlib import Path
 
 import scans
-from desktop import wait_for, xdotool
+from desktop import active_title, wait_for, xdotool
 from driver import Window
 
 WIDTH, HEIGHT = 720, 600
@@ -46,6 +48,11 @@ class WindowCase(unittest.TestCase):
     def start_endless(self, *arguments):
         endless = scans.write_endless(self.folder / "endless.las")
         return self.start(endless, *PLAIN, "--memory", "256M", "--threads", 1, *arguments)
+
+    def write_copc(self, stem, records):
+        plain, copc = scans.write(self.folder / f"{stem}.las", records), self.folder / f"{stem}.copc.laz"
+        subprocess.run([self.program.with_name("stippel"), "convert", plain, "-o", copc], check=True)
+        return copc
 
     def finish(self, window):
         status, output, errors = window.close()
@@ -105,6 +112,25 @@ class WindowCase(unittest.TestCase):
 
     def wait_for_same(self, wanted):
         self.window.wait_for_picture(lambda now: scans.changed_share(wanted, now) == 0, "the earlier picture")
+
+    def drop(self, layer, *uris):
+        """Onto the empty window. Returns when that layer is there."""
+        window = self.window
+        target = window.centre(window.find("Open a scan"))
+        command = [sys.executable, Path(__file__).with_name("drag_source.py"), *uris]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
+            try:
+                wait_for(lambda: active_title() == "drag source", "the window to drag from")
+                x, y = map(int, source.stdout.readline().split())
+                xdotool("mousemove", x, y, "mousedown", 1, "mousemove", x + 15, y, "mousemove", x + 30, y)
+                self.assertEqual(source.stdout.readline(), "dragging\n")
+                xdotool("mousemove", *target)
+                self.assertEqual(source.stdout.readline(), "accepted\n")
+                xdotool("mouseup", 1)
+                window.find(layer, "check box")
+            finally:
+                xdotool("mouseup", 1)
+                source.kill()
 
     def point_at(self, position):
         xdotool("mousemove", *self.window.on_screen(position))

@@ -27,6 +27,11 @@ def xdotool(*arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True, timeout=PATIENCE_S).stdout
 
 
+def type_and_enter(text):
+    xdotool("type", text)
+    xdotool("key", "Return")
+
+
 def pointer_position():
     fields = dict(field.split(":") for field in xdotool("getmouselocation").split())
     return int(fields["x"]), int(fields["y"])

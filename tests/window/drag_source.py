@@ -1,9 +1,8 @@
-"""Stands in for a file manager: a small window from which the files named as arguments can be dragged.
+"""Stands in for a file manager: a small window from which the URIs given as arguments can be dragged.
 
 Prints the place to drag from, then "dragging", and "accepted" once a window would take the drop.
 """
 import sys
-from pathlib import Path
 
 import gi
 
@@ -30,7 +29,7 @@ def begin(_window, context):
 
 
 def hand_over(_window, _context, data, _info, _time):
-    data.set_uris([Path(name).as_uri() for name in sys.argv[1:]])
+    data.set_uris(sys.argv[1:])
 
 
 def main():

@@ -1,15 +1,13 @@
 """Opening and saving, and what goes wrong with them."""
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import scans
 from case import PLAIN, POINTS, WindowCase
-from desktop import PATIENCE_S, active_title, wait_for, xdotool
+from desktop import PATIENCE_S, wait_for, xdotool
 from scans import BLUE, RED, YELLOW, area, changed_share
 
 
@@ -67,21 +65,7 @@ class Opening(FileCase):
     def test_drag_and_drop(self):
         annex = scans.write(self.folder / "bâtiment nº 1.las", scans.annex())
         window = self.start(*PLAIN)
-        target = window.centre(window.find("Open a scan"))
-        command = [sys.executable, Path(__file__).with_name("drag_source.py"), self.site, annex]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
-            try:
-                wait_for(lambda: active_title() == "drag source", "the window to drag from")
-                x, y = map(int, source.stdout.readline().split())
-                xdotool("mousemove", x, y, "mousedown", 1, "mousemove", x + 15, y, "mousemove", x + 30, y)
-                self.assertEqual(source.stdout.readline(), "dragging\n")
-                xdotool("mousemove", *target)
-                self.assertEqual(source.stdout.readline(), "accepted\n")
-                xdotool("mouseup", 1)
-                window.find(annex.name, "check box")
-            finally:
-                xdotool("mouseup", 1)
-                source.kill()
+        self.drop(annex.name, self.site.as_uri(), annex.as_uri())
         window.wait_for_picture(lambda now: area(now, RED) and area(now, BLUE), "both files")
 
 
@@ -162,7 +146,9 @@ class Errors(WindowCase):
         self.assertIn("no display", result.stderr)
 
     def test_wrong_usage(self):
-        for arguments, words in (["--demo", "moon"], "town"), (["--size", "big"], "WIDTHxHEIGHT"):
+        for arguments, words in ((["--demo", "moon"], "town"), (["--size", "big"], "WIDTHxHEIGHT"),
+                                 (["--crs", "EPSG:0"], "EPSG:0"), (["--z-unit", "ell"], "ell"),
+                                 (["--scratch", "absent"], "absent"), (["--where", "z >"], "^")):
             result = self.run_program(*arguments)
             self.assertEqual(result.returncode, 2)
             self.assertIn(words, result.stderr)

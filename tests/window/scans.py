@@ -39,14 +39,18 @@ def annex(colour=BLUE, x=50):
     return records
 
 
-def write(path, records, claimed_points=None):
+def write(path, records, claimed_points=None, epsg=None):
     count = len(records) if claimed_points is None else claimed_points
     world = records["xyz"] * SCALE + ORIGIN if len(records) else np.zeros((1, 3))
     bounds = np.stack([world.max(axis=0), world.min(axis=0)], axis=1).ravel()
-    header = struct.pack("<4s20x2B64x2HHIIBHI20x12d", b"LASF", 1, 2, 1, 2024, HEADER_SIZE, HEADER_SIZE, 0, 2,
-                         RECORD.itemsize, count, *[SCALE] * 3, *ORIGIN, *bounds)
+    keys = struct.pack("<2x16s2H32x8H", b"LASF_Projection", 34735, 16, 1, 1, 0, 1, 3072, 0, 1, epsg) \
+        if epsg else b""
+    header = struct.pack("<4s20x2B64x2HHIIBHI20x12d", b"LASF", 1, 2, 1, 2024, HEADER_SIZE,
+                         HEADER_SIZE + len(keys), bool(keys), 2, RECORD.itemsize, count, *[SCALE] * 3,
+                         *ORIGIN,
+                         *bounds)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(header + records.tobytes())
+    path.write_bytes(header + keys + records.tobytes())
     return path
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from case import WindowCase
 from desktop import Desktop
 
-MODULES = ["navigation_cases", "panel_cases", "file_cases"]
+MODULES = ["navigation_cases", "panel_cases", "file_cases", "filter_cases", "source_cases"]
 
 
 def load_tests(loader, _found, _pattern):
