@@ -54,6 +54,10 @@ static bool draw_frames(render_job *job, stp_error *error) {
     if (!stp_renderer_draw(job->renderer, &frame, &job->picture, &first, error))
         return false;
     double complete_s = seconds_since(job->start), total_ms = 0;
+    if (first.filtered_out) {
+        progress_bar_clear(&job->bar);
+        print_message("no point in the picture passes the filter");
+    }
     if (!save_frame(job, 0, error))
         return false;
     const stp_camera start = frame.camera;
@@ -201,6 +205,8 @@ static int run_demo(render_job *job, const char *names, char **given) {
         return print_usage_error("there is no demo \"%s\"; there is: %s", job->demo, names);
     if (job->output && (has_extension(job->output, ".las") || has_extension(job->output, ".laz")))
         return save_demo(job);
+    if (job->output && !has_extension(job->output, ".png"))
+        return print_usage_error("%s: the name has to end in .png, .las, .laz or .copc.laz", job->output);
     return job->output || job->turntable != 0 ? run(job) : open_demo(job->demo, given);
 }
 

@@ -244,7 +244,7 @@ bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, st
         return stp_camera_look_at(camera, eye, target);
     }
     if (chosen->view == STP_VIEW_COUNT)
-        return stp_scene_home(scene, camera, aspect);
+        return stp_scene_home(scene, &chosen->style, camera, aspect);
     stp_camera_set_view(camera, chosen->view);
-    return stp_scene_frame(scene, camera, aspect);
+    return stp_scene_frame(scene, &chosen->style, camera, aspect);
 }

@@ -29,7 +29,7 @@ static void moved(steering *self, framing left) {
 }
 
 static bool fit(steering *self, stp_camera *camera) {
-    if (!stp_scene_frame(self->model->scene, camera, aspect_of(self)))
+    if (!stp_scene_frame(self->model->scene, &self->model->chosen.style, camera, aspect_of(self)))
         return false;
     self->fitted_distance = camera->distance;
     return true;

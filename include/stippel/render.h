@@ -33,7 +33,8 @@ typedef struct {
     stp_style style;
     stp_detail detail;
     double preview_ms; // 0 means 20
-    double scale;      // pixels per unit of overlay and point size: 2 on a HiDPI screen; 0 means 1
+    double scale;      // pixels per unit of overlay and point size: 2 on a HiDPI screen. With 0 it is 1,
+                       // except that the overlay grows with large pictures
     const stp_progress *progress;
 } stp_frame;
 
@@ -42,6 +43,7 @@ typedef struct {
     bool complete;       // waiting and drawing again would give the same picture
     double completeness; // the share of a complete picture's points that is in memory, 0 to 1
     double milliseconds;
+    bool filtered_out; // there are points in view, and none has passed the filter expression
 } stp_frame_result;
 
 // Fills the picture, whose size is the frame's. `result` may be NULL.

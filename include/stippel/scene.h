@@ -86,5 +86,6 @@ void stp_scene_to_world(stp_scene *scene, const double position[3], double out[3
 
 // Sets target and distance so that the visible points, strays aside, fill a picture of that width over
 // height. `stp_scene_home` also picks a direction that suits their shape. False with nothing to show.
-bool stp_scene_frame(stp_scene *scene, stp_camera *camera, double aspect);
-bool stp_scene_home(stp_scene *scene, stp_camera *camera, double aspect);
+// `style` may be NULL; where its filter leaves only a small part, that part is framed.
+bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);
+bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);

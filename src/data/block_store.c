@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Changes with these structs, and with the order of the points in a block.
-static const char MAGIC[16] = "stippel blocks 1";
+static const char MAGIC[16] = "stippel blocks 2";
 
 static uint32_t header_checksum(const store_header *header) {
     return libdeflate_crc32(0, header, offsetof(store_header, checksum));

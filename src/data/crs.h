@@ -41,6 +41,9 @@ double crs_height_metres(const crs *system);
 // The horizontal part of one system with the heights of another, if that says anything of them.
 void crs_join(crs *out, const crs *plane, const crs *heights);
 
+// Ties a system's heights to another's datum, in the unit that they have.
+void crs_adopt_datum(crs *system, const crs *other);
+
 // WKT as LAS 1.4 has it, with the real unit of height. NULL if the system is unknown. Free it with g_free.
 char *crs_to_wkt(const crs *system);
 

@@ -93,6 +93,27 @@ void crs_join(crs *out, const crs *plane, const crs *heights) {
     proj_release();
 }
 
+void crs_adopt_datum(crs *system, const crs *other) {
+    crs joined = {0};
+    crs_join(&joined, system, other);
+    // Heights above an ellipsoid have no system of their own to join.
+    const proj_library *proj = system->plane_wkt && !other->height_wkt ? proj_acquire(NULL) : NULL;
+    if (proj) {
+        PJ *plane = proj->proj_create(proj->context, system->plane_wkt),
+           *solid = plane ? proj->proj_crs_promote_to_3D(proj->context, NULL, plane) : NULL;
+        if (solid)
+            crs_describe(&joined, proj, solid);
+        proj->proj_destroy(solid);
+        proj->proj_destroy(plane);
+        proj_release();
+    }
+    joined.vertical = system->vertical.metres > 0 ? system->vertical
+                      : system->degrees           ? (crs_unit){"metre", 1}
+                                                  : system->horizontal;
+    crs_copy(system, &joined);
+    crs_free(&joined);
+}
+
 char *crs_to_wkt(const crs *system) {
     static const char *const ONE_LINE[] = {"MULTILINE=NO", NULL};
     const proj_library *proj = system->definition ? proj_acquire(NULL) : NULL;

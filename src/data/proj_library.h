@@ -15,6 +15,10 @@
     X(proj_is_equivalent_to_with_ctx)                                                                        \
     X(proj_crs_get_datum_forced)                                                                             \
     X(proj_crs_demote_to_2D)                                                                                 \
+    X(proj_crs_promote_to_3D)                                                                                \
+    X(proj_crs_alter_geodetic_crs)                                                                           \
+    X(proj_create_ellipsoidal_2D_cs)                                                                         \
+    X(proj_create_geographic_crs_from_datum)                                                                 \
     X(proj_create_vertical_crs)                                                                              \
     X(proj_coordoperation_is_instantiable)                                                                   \
     X(proj_coordoperation_get_grid_used)                                                                     \

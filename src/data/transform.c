@@ -7,7 +7,7 @@ struct transform {
     PJ *operation;     // NULL where only units change
     double across;     // the factor for X and Y without an operation
     double up_before, up_after;
-    bool moves_heights;
+    bool moves_heights, rough;
 };
 
 double crs_unit_ratio(const crs *from, const crs *to, int axis) {
@@ -69,6 +69,12 @@ static void find_missing_grid(const proj_library *proj, const PJ *from, const PJ
     proj->proj_operation_factory_context_destroy(factory);
 }
 
+// With just one way known, PROJ offers it whether or not its grid is there.
+static bool is_usable(const proj_library *proj, const PJ *operation) {
+    return operation && (proj->proj_get_type(operation) == PJ_TYPE_UNKNOWN ||
+                         proj->proj_coordoperation_is_instantiable(proj->context, operation));
+}
+
 static bool find_operation(transform *change, const crs *from, const crs *to, const char *name,
                            stp_error *error) {
     // Left to itself, PROJ would pass heights through unchanged where it has no grid.
@@ -77,13 +83,15 @@ static bool find_operation(transform *change, const crs *from, const crs *to, co
     PJ *source = proj->proj_create(proj->context, change->moves_heights ? from->definition : from->plane_wkt);
     PJ *target = proj->proj_create(proj->context, change->moves_heights ? to->definition : to->plane_wkt);
     PJ *found = source && target
-                    ? proj->proj_create_crs_to_crs_from_pj(proj->context, source, target, NULL,
-                                                           change->moves_heights ? EXACT_ONLY : NULL)
+                    ? proj->proj_create_crs_to_crs_from_pj(proj->context, source, target, NULL, EXACT_ONLY)
                     : NULL;
-    // With just one way known, PROJ offers it whether or not its grid is there.
-    bool usable = found && (proj->proj_get_type(found) == PJ_TYPE_UNKNOWN ||
-                            proj->proj_coordoperation_is_instantiable(proj->context, found));
-    change->operation = usable ? proj->proj_normalize_for_visualization(proj->context, found) : NULL;
+    change->rough = source && target && !change->moves_heights && !is_usable(proj, found);
+    if (change->rough) {
+        proj->proj_destroy(found);
+        found = proj->proj_create_crs_to_crs_from_pj(proj->context, source, target, NULL, NULL);
+    }
+    change->operation =
+        is_usable(proj, found) ? proj->proj_normalize_for_visualization(proj->context, found) : NULL;
     char grid[128] = "";
     if (!change->operation && source && target)
         find_missing_grid(proj, source, target, grid, sizeof grid);
@@ -131,6 +139,10 @@ void transform_destroy(transform *change) {
         change->proj.proj_context_destroy(change->proj.context);
     }
     g_free(change);
+}
+
+bool transform_is_rough(const transform *change) {
+    return change && change->rough;
 }
 
 bool transform_points(transform *change, double *x, double *y, double *z, size_t count) {

@@ -14,6 +14,10 @@ bool transform_is_needed(const crs *from, const crs *to);
 transform *transform_create(const crs *from, const crs *to, const char *name, stp_error *error);
 void transform_destroy(transform *change);
 
+// Whether PROJ knows no shift between the two horizontal datums, and takes them to be the same.
+bool transform_is_rough(const transform *change);
+#define ROUGH_TRANSFORM_NOTE "no shift between the datums is known, so positions may be off by 100 m or more"
+
 // In place. False if any point lies where the change is not defined.
 bool transform_points(transform *change, double *x, double *y, double *z, size_t count);
 

@@ -62,6 +62,23 @@ static PJ *system_of_key(const proj_library *proj, const geotiff_keys *keys, uns
     return object;
 }
 
+// From its own code, or else from that of its datum.
+static PJ *geographic_system(const proj_library *proj, const geotiff_keys *keys) {
+    PJ *object = system_of_key(proj, keys, GeographicTypeGeoKey);
+    if (object || !key_code(keys, GeogGeodeticDatumGeoKey))
+        return object;
+    char name[48];
+    g_snprintf(name, sizeof name, "urn:ogc:def:datum:EPSG::%u", key_code(keys, GeogGeodeticDatumGeoKey));
+    PJ *datum = proj->proj_create(proj->context, name),
+       *axes = proj->proj_create_ellipsoidal_2D_cs(proj->context, PJ_ELLPS2D_LATITUDE_LONGITUDE, NULL, 0);
+    if (datum && axes)
+        object = proj->proj_create_geographic_crs_from_datum(proj->context, proj->proj_get_name(datum), datum,
+                                                             axes);
+    proj->proj_destroy(axes);
+    proj->proj_destroy(datum);
+    return object;
+}
+
 #define GEOTIFF_FUNCTIONS(X)                                                                                 \
     X(ST_Create)                                                                                             \
     X(ST_SetKey)                                                                                             \
@@ -131,6 +148,12 @@ static PJ *projected_system(const proj_library *proj, const geotiff_keys *keys, 
         return NULL;
     g_autofree char *definition = spelt_out_projection(proj, keys);
     object = definition ? proj->proj_create(proj->context, definition) : NULL;
+    // libgeotiff's text has the ellipsoid but not the datum. A shift that the keys spell out stays.
+    PJ *base =
+        object && proj->proj_get_type(object) == PJ_TYPE_PROJECTED_CRS ? geographic_system(proj, keys) : NULL;
+    if (base)
+        object = replace(proj, object, proj->proj_crs_alter_geodetic_crs(proj->context, object, base));
+    proj->proj_destroy(base);
     const uint16_t *citation = find_entry(keys, PCSCitationGeoKey, TEXT_TAG);
     citation = citation ? citation : find_entry(keys, GTCitationGeoKey, TEXT_TAG);
     char name[128] = "user-defined projection";
@@ -165,7 +188,7 @@ void crs_from_geotiff(crs *out, const geotiff_keys *keys) {
     unsigned model = key_code(keys, GTModelTypeGeoKey);
     PJ *object = model == ModelTypeGeographic ? NULL : projected_system(proj, keys, &across);
     if (!object && model != ModelTypeProjected)
-        object = system_of_key(proj, keys, GeographicTypeGeoKey);
+        object = geographic_system(proj, keys);
     if (!object && model == ModelTypeGeographic)
         object = system_of_key(proj, keys, ProjectedCSTypeGeoKey);
     if (object) {

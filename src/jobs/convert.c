@@ -126,6 +126,20 @@ static void write_some_tiles(void *argument, size_t task, int worker) {
     pthread_mutex_unlock(&writing->lock);
 }
 
+// Tiles of an earlier run would count twice when the folder is opened as one cloud.
+static void note_older_tiles(const conversion *job, target *chosen) {
+    g_autofree char *path = g_path_get_dirname(job->stem), *stem = g_path_get_basename(job->stem),
+                    *prefix = g_strconcat(stem, "_", NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    uint64_t found = 0;
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        found += g_str_has_prefix(name, prefix) && g_str_has_suffix(name, job->extension);
+    char count[STP_COUNT_TEXT_SIZE];
+    if (found > job->result.files)
+        target_note(chosen, "%.200s also holds %s older %.100s* files, which were left as they are", path,
+                    stp_format_count(count, found - job->result.files), prefix);
+}
+
 static bool write_tiles(conversion *job, stp_source *points, stp_error *error) {
     const stp_context *context = points->context;
     g_autofree char *folder = g_path_get_dirname(job->stem);
@@ -165,7 +179,6 @@ static bool convert(conversion *job, const char *output, stp_error *error) {
         done ? merged_source_create(job->inputs, job->input_count, &chosen, options, error) : NULL;
     if (points) {
         make_template(job, &chosen, points->points);
-        g_strlcpy(job->result.note, chosen.note, sizeof job->result.note);
         if (options->tile_size > 0)
             done = write_tiles(job, points, error);
         else
@@ -173,6 +186,14 @@ static bool convert(conversion *job, const char *output, stp_error *error) {
                                                   options->progress, &job->result.points, error);
     }
     done &= points != NULL;
+    if (done && options->tile_size > 0)
+        note_older_tiles(job, &chosen);
+    if (done && options->crop && job->result.points == 0 && job->inputs[0]->points > 0) {
+        box data = source_likely_bounds(job->inputs[0]);
+        target_note(&chosen, "the crop holds no point; %.100s spans X %.9g to %.9g and Y %.9g to %.9g",
+                    job->inputs[0]->name, data.min[0], data.max[0], data.min[1], data.max[1]);
+    }
+    g_strlcpy(job->result.note, chosen.note, sizeof job->result.note);
     stp_source_close(points);
     target_free(&chosen);
     return done;

@@ -58,8 +58,14 @@ static bool add_object(reading *state, const json_t *object) {
 }
 
 static bool read_system(const char *path, const json_t *root, crs *system, stp_error *error) {
-    const char *name = json_string_value(
-        json_object_get(json_object_get(json_object_get(root, "crs"), "properties"), "name"));
+    const json_t *stated = json_object_get(root, "crs"), *properties = json_object_get(stated, "properties"),
+                 *code = json_object_get(properties, "code");
+    g_autofree char *name = json_is_number(code)
+                                ? g_strdup_printf("EPSG:%.0f", json_number_value(code))
+                                : g_strdup(json_string_value(json_object_get(properties, "name")));
+    if (!name && stated && !json_is_null(stated))
+        return FAIL(error, STP_ERROR_FORMAT, "%s: its \"crs\" member has neither a name nor an EPSG code",
+                    path);
     // Only a code, so that a data file cannot have another file read.
     bool is_code =
         name && !strpbrk(name, "=[") && strchr(name, ':') && !g_file_test(name, G_FILE_TEST_EXISTS);

@@ -1,6 +1,7 @@
 #include "jobs/merged_source.h"
 
 #include "data/filter.h"
+#include "data/tally.h"
 #include "jobs/region.h"
 #include "jobs/remap.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     stp_source *source;
     const size_t *field_places;
     shared_system *shared;
+    bool widened;  // its colours, from 8 bits to 16
     bool as_it_is; // its records are the target's
 } merged_input;
 
@@ -85,6 +87,10 @@ static bool remap_points(merged_read *job, point_run *run, stp_error *error) {
                         "hold them; a coarser --scale would",
                         source->name, "XYZ"[axis]);
     remap_fields(&source->layout, run->columns, job->input->field_places, layout, columns, count);
+    const field *colors[3];
+    for (int channel = 0; job->input->widened && channel < 3 && find_color_fields(layout, colors); channel++)
+        for (size_t i = 0; i < count; i++)
+            ((uint16_t *)columns[colors[channel]->column])[i] <<= 8;
     run->columns = columns;
     return true;
 }
@@ -191,7 +197,7 @@ static bool add_input(merged_source *merged, merged_input *input, const region *
     input->shared = find_system(merged, input->source, crop, error);
     if (!input->shared)
         return false;
-    input->as_it_is = !input->shared->changes &&
+    input->as_it_is = !input->shared->changes && !input->widened &&
                       remap_changes_nothing(&source->layout, input->field_places, &merged->base.layout);
     for (size_t part = 0; part < source->part_count; part++) {
         if (crop && source->has_hierarchy &&
@@ -221,8 +227,9 @@ static bool add_inputs(merged_source *merged, stp_source *const *inputs, size_t 
     merged->crops = options->crop != NULL;
     merged->base.filtered = merged->crops || merged->where.count > 0;
     for (size_t i = 0; added && i < count; i++) {
-        merged->inputs[i] =
-            (merged_input){.source = inputs[i], .field_places = merged->chosen->field_places[i]};
+        merged->inputs[i] = (merged_input){.source = inputs[i],
+                                           .field_places = merged->chosen->field_places[i],
+                                           .widened = merged->chosen->widened[i]};
         added = add_input(merged, &merged->inputs[i], options->crop ? &crop : NULL, error);
     }
     region_free(&crop);

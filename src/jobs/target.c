@@ -1,9 +1,12 @@
 #include "jobs/target.h"
 
+#include "jobs/color_depth.h"
+
 void target_free(target *chosen) {
     for (size_t i = 0; chosen->field_places && i < chosen->input_count; i++)
         g_free(chosen->field_places[i]);
     g_free(chosen->field_places);
+    g_free(chosen->widened);
     schema_free(&chosen->layout);
     crs_free(&chosen->system);
 }
@@ -53,7 +56,8 @@ static bool same_field(const field *a, const field *b) {
 
 // Extra fields share a place only if they are stored alike. `originals` has the fields that the layout's
 // were made from, whose names may have had to change.
-static size_t place_extra(schema *layout, GPtrArray *originals, size_t standard_fields, const field *extra) {
+static size_t place_extra(target *out, GPtrArray *originals, size_t standard_fields, const field *extra) {
+    schema *layout = &out->layout;
     for (size_t i = 0; i < originals->len; i++) {
         const field *original = originals->pdata[i];
         if (strcmp(original->name, extra->name) == 0 && same_field(original, extra))
@@ -63,6 +67,9 @@ static size_t place_extra(schema *layout, GPtrArray *originals, size_t standard_
     memcpy(copy.name, added->name, sizeof copy.name);
     copy.column = added->column;
     *added = copy;
+    if (strcmp(copy.name, extra->name) != 0)
+        target_note(out, "\"%s\" is stored in different ways, so one of them becomes \"%s\"", extra->name,
+                    copy.name);
     g_ptr_array_add(originals, (void *)extra);
     return layout->field_count - 1;
 }
@@ -85,7 +92,7 @@ static bool choose_fields(target *out, stp_source *const *inputs, size_t count, 
                                      ? schema_find(&standard, own->fields[f].name)
                                      : NULL;
             places[f] = found ? (size_t)(found - standard_fields)
-                              : place_extra(layout, originals, standard.field_count, &own->fields[f]);
+                              : place_extra(out, originals, standard.field_count, &own->fields[f]);
         }
         if (layout->record_bytes > MAX_RECORD_BYTES)
             return FAIL(error, STP_ERROR_FORMAT,
@@ -184,11 +191,30 @@ static bool choose_system(target *out, stp_source *const *inputs, size_t count, 
     return true;
 }
 
+// Heights from two datums must not mix just because the first input names none.
+static void settle_datum(target *out, stp_source *const *inputs, size_t count) {
+    const crs *named = NULL;
+    for (size_t i = 0; i < count && !out->system.height_datum[0]; i++) {
+        const crs *own = source_crs(inputs[i]);
+        if (inputs[i]->points == 0 || !own->height_datum[0])
+            continue;
+        named = named ? named : own;
+        if (strcmp(named->height_datum, own->height_datum) != 0) {
+            crs_adopt_datum(&out->system, named);
+            out->system_source = NULL;
+        }
+    }
+}
+
 bool target_choose(target *out, stp_source *const *inputs, size_t count, las_kind kind,
                    const stp_convert_options *options, stp_error *error) {
-    *out = (target){.field_places = g_new0(size_t *, count), .input_count = count};
+    *out = (target){
+        .field_places = g_new0(size_t *, count), .widened = g_new0(bool, count), .input_count = count};
     check_times(out, inputs, count, kind);
-    return choose_fields(out, inputs, count, kind, error) &&
-           choose_system(out, inputs, count, options->to_crs, error) &&
-           target_choose_grid(out, inputs, count, options->scale, error);
+    if (!choose_fields(out, inputs, count, kind, error) ||
+        !choose_system(out, inputs, count, options->to_crs, error))
+        return false;
+    settle_datum(out, inputs, count);
+    return target_choose_grid(out, inputs, count, options->scale, error) &&
+           target_choose_color_depth(out, inputs, count, error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     unsigned point_format;
     bool same_extras;      // the first input's extra bytes are the output's, as they are
     size_t **field_places; // for each input and each of its fields, the index of the output's field
+    bool *widened;         // for each input, whether its 8-bit colours become 16-bit
     size_t input_count;
 
     crs system;

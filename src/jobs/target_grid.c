@@ -46,6 +46,8 @@ static bool find_bounds(target *out, stp_source *const *inputs, size_t count, bo
             transform_destroy(change);
             served = source_crs(inputs[i]);
             change = transform_create(served, &out->system, inputs[i]->name, error);
+            if (transform_is_rough(change))
+                target_note(out, "%.100s: %s", inputs[i]->name, ROUGH_TRANSFORM_NOTE);
         }
         found = change && add_bounds(out, inputs[i], change, moved, error);
     }

@@ -10,7 +10,8 @@ typedef struct {
 
 // A point on a border belongs to the tile north or east of it.
 static double tile_number(const tiling *split, double coordinate) {
-    return floor(coordinate / split->size);
+    double tiles = coordinate / split->size;
+    return floor(tiles + fabs(tiles) * 1e-15); // a size such as 0.1 is not exact
 }
 
 static uint64_t key_of(const void *user, const int32_t position[3]) {

@@ -1,7 +1,5 @@
 #include "render/coloring.h"
 
-#include "render/point_filter.h"
-
 #include <string.h>
 
 static bool has_color(const cloud_file *file, const char *name) {
@@ -46,15 +44,15 @@ bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *
     return known;
 }
 
-static void find_range(color_scheme *scheme, const stp_scene *scene) {
+static void find_range(color_scheme *scheme, const stp_scene *scene, const point_filter *shown) {
     bool is_height = strcmp(scheme->name, "height") == 0;
     // Glints off glass and metal make intensity's tail the longest.
     double tail = strcmp(scheme->name, "intensity") == 0 ? 0.02 : 0.005, *range = scheme->range;
     range[0] = INFINITY;
     range[1] = -INFINITY;
-    for (size_t i = 0; i < scene->layers->len; i++)
-        if (layer_shows(scene_layer(scene, i)))
-            survey_widen_range(scene_layer(scene, i)->overview, scheme->name, tail, range);
+    g_autoptr(GPtrArray) surveys = shown->passing ? g_ptr_array_ref(shown->passing) : scene_surveys(scene);
+    for (size_t i = 0; i < surveys->len; i++)
+        survey_widen_range(surveys->pdata[i], scheme->name, tail, range);
     for (int end = 0; end < 2; end++)
         range[end] = !isfinite(range[end]) ? 0 : is_height ? range[end] / scene->frame.factor[2] : range[end];
     if (range[0] == range[1]) {
@@ -73,13 +71,15 @@ static void fill_table(color_scheme *scheme) {
                      scheme->table);
 }
 
-// The standard says 16 bits, but cameras' 8 and 12 are often stored as they are.
-static unsigned color_depth(uint64_t brightest) {
-    return brightest == 0 ? 0 : brightest < 1 << 8 ? 8 : brightest < 1 << 12 ? 12 : 16;
+static bool holds_whole_numbers(const stp_scene *scene, const char *name) {
+    const field *found =
+        scene->layers->len > 0 ? color_field(&scene_layer(scene, 0)->files->layout, name) : NULL;
+    return found && found->type != TYPE_F32 && found->type != TYPE_F64 && found->scale == 1 &&
+           strcmp(name, "height") != 0;
 }
 
 bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp_style *style,
-                         stp_error *error) {
+                         const point_filter *shown, stp_error *error) {
     char name[STP_NAME_SIZE];
     scene_resolve_color(scene, style, name);
     if (!check_name(scene, name, error))
@@ -88,8 +88,10 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
     uint64_t surveys = scene_surveys_stamp(scene);
     for (size_t i = 0; i < scene->layers->len && strcmp(name, "rgb") == 0; i++)
         for (size_t file = 0; file < scene_layer(scene, i)->file_count; file++)
-            surveys = surveys * 31 + color_depth(scene_layer(scene, i)->files[file].tally.brightest);
+            surveys = surveys * 31 + tally_color_bits(&scene_layer(scene, i)->files[file].tally);
     bool automatic = isnan(style->range[0]) || isnan(style->range[1]) || style->range[0] == style->range[1];
+    if (automatic && shown->passing && strcmp(name, "rgb") != 0 && strcmp(name, "class") != 0)
+        surveys = surveys * 31 + shown->stamp;
     if (strcmp(name, scheme->name) == 0 && strcmp(style->colormap, scheme->map) == 0 &&
         surveys == scheme->surveys &&
         (automatic ? scheme->automatic_range
@@ -101,26 +103,27 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
                                                                   : COLOR_MAP,
                              .range = {style->range[0], style->range[1]},
                              .automatic_range = automatic,
+                             .whole_numbers = holds_whole_numbers(scene, name),
                              .surveys = surveys,
                              .stamp = scheme->stamp + 1};
     g_strlcpy(scheme->name, name, sizeof scheme->name);
     g_strlcpy(scheme->map, style->colormap, sizeof scheme->map);
     if (scheme->kind == COLOR_MAP && automatic)
-        find_range(scheme, scene);
+        find_range(scheme, scene, shown);
     fill_table(scheme);
     return true;
 }
 
 painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_slot *slot) {
     const cloud_file *file = slot->part->file;
-    if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && file->tally.brightest == 0))
+    if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && tally_color_bits(&file->tally) == 0))
         return (painter){.method = PAINT_PLAIN};
     if (scheme->kind == COLOR_RGB)
         return (painter){
             .method = PAINT_RGB,
             .columns = {file->colors[0]->column, file->colors[1]->column, file->colors[2]->column},
             .value_bytes = sizeof(uint16_t),
-            .shift = color_depth(file->tally.brightest) - 8};
+            .shift = tally_color_bits(&file->tally) - 8};
     const field *shown = color_field(&file->layout, scheme->name);
     double scale = shown->scale, offset = shown->offset,
            steps = PALETTE_SIZE / (scheme->range[1] - scheme->range[0]);

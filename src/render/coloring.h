@@ -3,7 +3,7 @@
 
 #include "base/simd.h"
 #include "render/palette.h"
-#include "scene/scene.h"
+#include "scene/point_filter.h"
 
 typedef enum { COLOR_RGB, COLOR_CLASS, COLOR_MAP } color_kind;
 
@@ -12,7 +12,7 @@ typedef struct {
     char name[STP_NAME_SIZE], map[STP_NAME_SIZE];
     color_kind kind;
     double range[2];
-    bool automatic_range;
+    bool automatic_range, whole_numbers;
     uint64_t surveys; // stands for those that the range came from
     uint32_t table[PALETTE_SIZE];
     uint64_t stamp; // changes whenever any point's colour may
@@ -20,7 +20,7 @@ typedef struct {
 
 // Call it with the scene's lock held. Fails if no layer has the field.
 bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp_style *style,
-                         stp_error *error);
+                         const point_filter *shown, stp_error *error);
 
 enum { PAINT_RGB = TYPE_COUNT, PAINT_CLASS, PAINT_PLAIN };
 static const uint32_t NO_VALUE_COLOR = 0xFF8C8C8C;
@@ -49,14 +49,17 @@ ALWAYS_INLINE void prefetch_paint(const painter *paint, const block *points, siz
         __builtin_prefetch((const uint8_t *)points->columns[paint->columns[i]] + index * paint->value_bytes);
 }
 
+ALWAYS_INLINE uint32_t paint_channel(const painter *paint, const block *points, size_t index, int channel) {
+    uint32_t value = ((const uint16_t *)points->columns[paint->columns[channel]])[index] >> paint->shift;
+    return value < UINT8_MAX ? value : UINT8_MAX;
+}
+
 ALWAYS_INLINE uint32_t paint_point(const painter *paint, const block *points, size_t index) {
     const void *column = points->columns[paint->columns[0]];
     switch (paint->method) {
     case PAINT_RGB:
-        return 0xFF000000 | (uint32_t)(((const uint16_t *)column)[index] >> paint->shift) << 16 |
-               (uint32_t)(((const uint16_t *)points->columns[paint->columns[1]])[index] >> paint->shift)
-                   << 8 |
-               (uint32_t)(((const uint16_t *)points->columns[paint->columns[2]])[index] >> paint->shift);
+        return 0xFF000000 | paint_channel(paint, points, index, 0) << 16 |
+               paint_channel(paint, points, index, 1) << 8 | paint_channel(paint, points, index, 2);
     case PAINT_CLASS:
         return paint->table[((const uint8_t *)column)[index] >> paint->shift & paint->mask];
 #define PAINT_TYPE(enumerator, type)                                                                         \

@@ -71,7 +71,8 @@ static void draw_ramp_legend(const sheet *page, const overlay *notes) {
         g_snprintf(title, sizeof title, "Height (%s)", notes->summary.vertical_unit);
     double low = fmin(colors->range[0], colors->range[1]), high = fmax(colors->range[0], colors->range[1]);
     double bar = round(fmin(200, page->height * 0.4)),
-           step = round_step((high - low) / (bar > 130 ? 3.5 : 2));
+           step = fmax(round_step((high - low) / (bar > 130 ? 3.5 : 2)),
+                       colors->whole_numbers && high - low >= 1);
     double first = ceil(low / step) * step, width = text_width(page, title);
     int ticks = 0;
     for (; ticks < MOST_TICKS && first + ticks * step <= high + step * 1e-6; ticks++) {

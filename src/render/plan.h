@@ -3,8 +3,8 @@
 
 #include "render/coloring.h"
 #include "render/look.h"
-#include "render/point_filter.h"
 #include "render/view.h"
+#include "scene/point_filter.h"
 
 // How much of a block goes with a share of all the points around it.
 typedef struct {

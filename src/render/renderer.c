@@ -11,6 +11,8 @@
 static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F, MOST_PREVIEW_BOOST = 4;
 static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
 
+enum { PLAIN_OVERLAY_SIDE = 1200 };
+
 struct stp_renderer {
     stp_scene *scene;
     backend *drawer;
@@ -131,8 +133,8 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     overlay notes = {
         .frame = frame, .colors = &renderer->colors, .scale = frame->scale > 0 ? MIN(frame->scale, 3) : 1};
     pthread_mutex_lock(&scene->lock);
-    bool settled = color_scheme_update(&renderer->colors, scene, &frame->style, error) &&
-                   point_filter_update(&drawn->shown, scene, &frame->style, error);
+    bool settled = point_filter_update(&drawn->shown, scene, &frame->style, error) &&
+                   color_scheme_update(&renderer->colors, scene, &frame->style, &drawn->shown, error);
     if (settled) {
         scene_summarize(scene, &notes.summary);
         settle_view(drawn, scene, frame, notes.scale, picture);
@@ -162,6 +164,15 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     result->chunks_drawn = drawn->blocks_drawn;
     if (frame->detail == STP_DETAIL_COMPLETE) // it may have met more classes
         stp_scene_summarize(scene, &notes.summary);
+    result->filtered_out = drawn->shown.where.count > 0 && drawn->points_drawn > 0;
+    for (unsigned code = 0; drawn->shown.where.count > 0 && code < STP_CLASS_COUNT; code++) {
+        if (drawn->shown.passed_classes[code / 64] >> code % 64 & 1)
+            result->filtered_out = false;
+        else
+            notes.summary.class_points[code] = 0; // so that the legend leaves it out
+    }
+    if (!(frame->scale > 0))
+        notes.scale = fmax(1, MIN(picture->width, picture->height) / (double)PLAIN_OVERLAY_SIDE);
     if (done && !frame->style.bare && notes.summary.has_points)
         overlay_draw(&notes, picture);
     return done;

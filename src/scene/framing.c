@@ -1,5 +1,5 @@
 // Fitting a camera around the points themselves, which fills the picture better than their box would.
-#include "scene/scene.h"
+#include "scene/point_filter.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ typedef struct {
     double low, high;
 } extent;
 
-static bool fit(const stp_scene *scene, stp_camera *camera, double aspect) {
+static bool fit(const GPtrArray *surveys, stp_camera *camera, double aspect) {
     double axes[3][3], half_angle = tan(camera->fov_degrees * M_PI / 360) * FILL;
     stp_camera_axes(camera, axes[0], axes[1], axes[2]);
     double spread = camera->orthographic ? 0 : half_angle;
@@ -20,11 +20,9 @@ static bool fit(const stp_scene *scene, stp_camera *camera, double aspect) {
         {spread * aspect, INFINITY, -INFINITY}, {spread, INFINITY, -INFINITY}, {0, INFINITY, -INFINITY}};
     const double *origin = NULL;
     double depth_sum = 0, count = 0;
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        if (!layer_shows(scene_layer(scene, i)))
-            continue;
-        const survey *overview = scene_layer(scene, i)->overview;
-        origin = origin ? origin : overview->origin;
+    for (size_t i = 0; i < surveys->len; i++) {
+        const survey *overview = surveys->pdata[i];
+        origin = origin || overview->outline_count == 0 ? origin : overview->origin;
         for (size_t point = 0; point < overview->outline_count; point++) {
             double position[3];
             for (int a = 0; a < 3; a++)
@@ -56,14 +54,32 @@ static bool fit(const stp_scene *scene, stp_camera *camera, double aspect) {
     return true;
 }
 
-bool stp_scene_frame(stp_scene *scene, stp_camera *camera, double aspect) {
+// A filter changes the frame only if it leaves much less, so that pictures of a scan's parts mostly match.
+static GPtrArray *surveys_to_frame(stp_scene *scene, const stp_style *style, double aspect) {
+    point_filter shown = {0};
     pthread_mutex_lock(&scene->lock);
-    bool fitted = fit(scene, camera, aspect);
+    GPtrArray *chosen = scene_surveys(scene);
+    bool filtered = style && point_filter_update(&shown, scene, style, NULL) && shown.passing;
+    for (size_t i = 0; filtered && i < shown.passing->len; i++)
+        filtered = survey_outline(shown.passing->pdata[i]);
     pthread_mutex_unlock(&scene->lock);
-    return fitted;
+    stp_camera whole = stp_camera_default(), part = whole;
+    if (filtered && fit(chosen, &whole, aspect) && fit(shown.passing, &part, aspect) &&
+        part.distance < 0.6 * whole.distance) {
+        g_ptr_array_unref(chosen);
+        chosen = g_steal_pointer(&shown.passing);
+    }
+    point_filter_free(&shown);
+    return chosen;
 }
 
-bool stp_scene_home(stp_scene *scene, stp_camera *camera, double aspect) {
+bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    g_autoptr(GPtrArray) surveys = surveys_to_frame(scene, style, aspect);
+    return fit(surveys, camera, aspect);
+}
+
+bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    g_autoptr(GPtrArray) surveys = surveys_to_frame(scene, style, aspect);
     // Looking roughly north comes first. Another direction has to show the data a good deal larger.
     static const double AZIMUTHS[] = {-25, 25, -65, 65};
     stp_camera best = *camera;
@@ -71,7 +87,7 @@ bool stp_scene_home(stp_scene *scene, stp_camera *camera, double aspect) {
     for (size_t i = 0; fitted && i < G_N_ELEMENTS(AZIMUTHS); i++) {
         stp_camera trial = *camera;
         stp_camera_set_angles(&trial, AZIMUTHS[i], 35);
-        fitted = stp_scene_frame(scene, &trial, aspect);
+        fitted = fit(surveys, &trial, aspect);
         if (i == 0 || trial.distance < 0.88 * best.distance)
             best = trial;
     }

@@ -1,5 +1,6 @@
 // Layers coming and going.
 #include "base/http.h"
+#include "data/transform.h"
 #include "scene/budget.h"
 #include "scene/cache.h"
 #include "scene/loader.h"
@@ -26,6 +27,7 @@ static void note_coordinates(cloud *layer, const crs *frame) {
                 ? g_strdup_printf("it names no coordinate system, and is taken to be in %s", frame->name)
                 : NULL;
         add_note(layer, note ? note : "");
+        add_note(layer, placement_is_rough(file->input.way) ? ROUGH_TRANSFORM_NOTE : "");
     }
 }
 

@@ -39,9 +39,10 @@ static void peek_parts(stp_scene *scene, cloud *layer, cloud_part *const *parts,
             slot->placed = slot->outline = true;
             slot->bounds = point->batches[0];
             slot->to_scene = to_scene;
-            for (int channel = 0; channel < 3 && file->colors[channel]; channel++)
-                file->tally.brightest =
-                    MAX(file->tally.brightest, load_u16(point->columns[file->colors[channel]->column]));
+            point_tally counted = {0};
+            tally_run(&counted, &file->layout, &(point_run){.count = 1, .columns = point->columns});
+            for (int depth = 0; depth < 3; depth++)
+                file->tally.colors_past[depth] += counted.colors_past[depth];
             budget_install(scene, layer, slot, point, block_keep(point));
         }
         pthread_mutex_unlock(&scene->lock);

@@ -47,6 +47,8 @@ void frame_adopt(scene_frame *frame, stp_source *source) {
                                : frame->system.vertical;
         crs_copy(&frame->system, system);
         frame->system.vertical = heights;
+    } else if (frame->system.plane_wkt && !frame->system.height_datum[0] && system->height_datum[0]) {
+        crs_adopt_datum(&frame->system, system);
     }
 }
 
@@ -82,6 +84,10 @@ placement *placement_create(const scene_frame *frame, stp_source *source, stp_er
         way->unit_ratio[axis] = crs_unit_ratio(system, &frame->system, axis);
     }
     return way;
+}
+
+bool placement_is_rough(const placement *way) {
+    return transform_is_rough(way->change);
 }
 
 bool placement_serves(const placement *way, stp_source *source) {

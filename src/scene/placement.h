@@ -14,7 +14,8 @@ typedef struct {
 void frame_reset(scene_frame *frame);
 void frame_free(scene_frame *frame);
 
-// The first file settles the frame. If that names no system, the first that does lends it one.
+// The first file settles the frame. If that names no system or no height datum, the first that does
+// lends it one.
 void frame_adopt(scene_frame *frame, stp_source *source);
 
 const char *frame_length_unit(const scene_frame *frame);
@@ -28,6 +29,7 @@ typedef struct placement placement;
 placement *placement_create(const scene_frame *frame, stp_source *source, stp_error *error);
 bool placement_serves(const placement *way, stp_source *source);
 bool placement_reprojects(const placement *way);
+bool placement_is_rough(const placement *way);
 placement *placement_keep(placement *way);
 void placement_release(placement *way);
 

@@ -35,6 +35,14 @@ void stp_scene_destroy(stp_scene *scene) {
     g_free(scene);
 }
 
+GPtrArray *scene_surveys(const stp_scene *scene) {
+    GPtrArray *surveys = g_ptr_array_new_with_free_func((GDestroyNotify)survey_release);
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (layer_shows(scene_layer(scene, i)))
+            g_ptr_array_add(surveys, survey_keep(scene_layer(scene, i)->overview));
+    return surveys;
+}
+
 bool stp_scene_load(stp_scene *scene, const stp_progress *progress, stp_error *error) {
     return loader_finish(scene, progress, error);
 }

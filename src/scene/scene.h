@@ -60,6 +60,9 @@ static inline uint64_t scene_surveys_stamp(const stp_scene *scene) {
     return stamp;
 }
 
+// The surveys of the layers that show, with the lock held. Free it with g_ptr_array_unref.
+GPtrArray *scene_surveys(const stp_scene *scene);
+
 // With the lock held. Without a successor, the layer is removed. The scene's reference to the old one
 // passes to the caller.
 void scene_replace_layer(stp_scene *scene, cloud *old, cloud *successor);

@@ -113,7 +113,12 @@ static const char *automatic_color(const stp_scene *scene) {
 }
 
 void scene_resolve_color(const stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]) {
-    g_strlcpy(out, strcmp(style->color, "auto") == 0 ? automatic_color(scene) : style->color, STP_NAME_SIZE);
+    bool wants_map = !isnan(style->range[0]) || strcmp(style->colormap, "auto") != 0;
+    g_strlcpy(out,
+              strcmp(style->color, "auto") != 0 ? style->color
+              : wants_map                       ? "height"
+                                                : automatic_color(scene),
+              STP_NAME_SIZE);
 }
 
 void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[STP_NAME_SIZE]) {

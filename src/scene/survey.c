@@ -35,6 +35,36 @@ survey *survey_collect(const cloud *points) {
     return overview;
 }
 
+static block *select_points(const block *points, const uint8_t *passes) {
+    const schema *layout = points->layout;
+    column_set kept = {0};
+    for (size_t i = 0; i < layout->column_count; i++)
+        if (points->columns[i])
+            column_set_add(&kept, i);
+    block *chosen = block_allocate(layout, &kept, points->count, points->total, points->first_record);
+    for (size_t i = 0; chosen && i < layout->column_count; i++)
+        if (points->columns[i])
+            memcpy(chosen->columns[i], points->columns[i], (size_t)points->count * layout->columns[i].size);
+    if (chosen)
+        chosen->count = (uint32_t)schema_select(layout, chosen->columns, points->count, passes);
+    return chosen;
+}
+
+survey *survey_begin_subset(const survey *whole) {
+    survey *subset = g_new0(survey, 1);
+    *subset = (survey){.references = 1,
+                       .samples = g_new(survey_sample, whole->sample_count),
+                       .unsampled = g_array_ref(whole->unsampled),
+                       .bounds = box_empty()};
+    return subset;
+}
+
+void survey_add_subset(survey *subset, const survey_sample *sample, const uint8_t *passes) {
+    block *chosen = memchr(passes, 1, sample->points->count) ? select_points(sample->points, passes) : NULL;
+    if (chosen)
+        subset->samples[subset->sample_count++] = (survey_sample){chosen, sample->file, sample->to_scene};
+}
+
 survey *survey_keep(survey *overview) {
     atomic_fetch_add(&overview->references, 1);
     return overview;
@@ -143,17 +173,43 @@ static box find_main_part(const survey *overview, size_t points) {
     return part;
 }
 
+static void make_relative(const survey *overview, const double position[3], float out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = (float)(position[axis] - overview->origin[axis]);
+}
+
 static bool measure_density(survey *overview, density_sample *samples, size_t count) {
     g_autofree density_box *boxes = g_try_new(density_box, overview->unsampled->len + 1);
     for (size_t i = 0; boxes && i < overview->unsampled->len; i++) {
         const unsampled_block *unread = &g_array_index(overview->unsampled, unsampled_block, i);
         boxes[i].weight = (float)unread->points;
-        for (int axis = 0; axis < 3; axis++) {
-            boxes[i].low[axis] = (float)(unread->bounds.min[axis] - overview->origin[axis]);
-            boxes[i].high[axis] = (float)(unread->bounds.max[axis] - overview->origin[axis]);
-        }
+        make_relative(overview, unread->bounds.min, boxes[i].low);
+        make_relative(overview, unread->bounds.max, boxes[i].high);
     }
     return boxes && density_build(&overview->density, samples, count, boxes, overview->unsampled->len);
+}
+
+bool survey_outline(survey *overview) {
+    size_t total = total_points(overview), count = 0, thinning = total / OUTLINE_POINTS + 1;
+    overview->outline = g_try_malloc_n(total / thinning + 1, sizeof *overview->outline);
+    if (total == 0 || !overview->outline)
+        return overview->outline != NULL;
+    box main_part = find_main_part(overview, total);
+    for (int axis = 0; axis < 3; axis++)
+        overview->origin[axis] = (main_part.min[axis] + main_part.max[axis]) / 2;
+    for (const survey_sample *sample = overview->samples; sample < overview->samples + overview->sample_count;
+         sample++) {
+        for (size_t i = 0; i < sample->points->count; i++, count++) {
+            double position[3];
+            place_point(&sample->to_scene, sample->points, i, position);
+            if (!box_contains(&main_part, position))
+                continue;
+            box_add(&overview->bounds, position);
+            if (overview->outline_count <= count / thinning)
+                make_relative(overview, position, overview->outline[overview->outline_count++]);
+        }
+    }
+    return true;
 }
 
 bool survey_complete(survey *overview) {
@@ -161,28 +217,15 @@ bool survey_complete(survey *overview) {
     if (total == 0)
         return true;
     g_autofree density_sample *placed = g_try_new(density_sample, total);
-    size_t thinning = total / OUTLINE_POINTS + 1;
-    overview->outline = g_try_malloc_n(total / thinning + 1, sizeof *overview->outline);
-    if (!placed || !overview->outline)
+    if (!placed || !survey_outline(overview))
         return false;
-    box main_part = find_main_part(overview, total);
-    for (int axis = 0; axis < 3; axis++)
-        overview->origin[axis] = (main_part.min[axis] + main_part.max[axis]) / 2;
-
     for (const survey_sample *sample = overview->samples; sample < overview->samples + overview->sample_count;
          sample++) {
         for (size_t i = 0; i < sample->points->count; i++, count++) {
             double position[3];
             place_point(&sample->to_scene, sample->points, i, position);
+            make_relative(overview, position, placed[count].position);
             placed[count].weight = (float)sample->points->total / (float)sample->points->count;
-            for (int axis = 0; axis < 3; axis++)
-                placed[count].position[axis] = (float)(position[axis] - overview->origin[axis]);
-            if (!box_contains(&main_part, position))
-                continue;
-            box_add(&overview->bounds, position);
-            if (overview->outline_count <= count / thinning)
-                memcpy(overview->outline[overview->outline_count++], placed[count].position,
-                       sizeof *overview->outline);
         }
     }
     overview->colors_vary =
@@ -193,7 +236,6 @@ bool survey_complete(survey *overview) {
 
 float survey_area(const survey *overview, const double position[3]) {
     float relative[3];
-    for (int axis = 0; axis < 3; axis++)
-        relative[axis] = (float)(position[axis] - overview->origin[axis]);
+    make_relative(overview, position, relative);
     return density_area(&overview->density, relative);
 }

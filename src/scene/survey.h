@@ -32,6 +32,12 @@ survey *survey_collect(const cloud *points);
 // The slow part, which needs no lock. False when memory runs out.
 bool survey_complete(survey *overview);
 
+// A survey of some of another's sample points: those with a 1 in `passes`. It has no density, and bounds and
+// an outline only after survey_outline.
+survey *survey_begin_subset(const survey *whole);
+void survey_add_subset(survey *subset, const survey_sample *sample, const uint8_t *passes);
+bool survey_outline(survey *overview);
+
 survey *survey_keep(survey *overview);
 void survey_release(survey *overview);
 

@@ -148,3 +148,24 @@ class Merging(written.ConvertCase):
         self.write("tiles/bad.las", b"LASF and no more")
         self.assertIn("bad.las", self.refused("tiles/good.las", "tiles/bad.las"))
         self.assertEqual(self.convert("tiles", status=DAMAGED).count, 100)
+
+
+class Quirks(written.ConvertCase):
+    def test_8_bit_colours_are_widened_beside_16_bit_ones(self):
+        dim = las.points(np.eye(3), 3, rgb=[[0, 1, 2], [9, 9, 9], [4000, 0, 0]])
+        self.write("dim.las", las.file(dim))
+        self.write("8.las", las.file(las.points(np.eye(3), 3, rgb=(1, 128, 255))))
+        self.write("16.las", las.file(las.points(np.eye(3), 3, rgb=50000)))
+        file = self.convert("8.las", "dim.las", "16.las")
+        self.assertEqual(file.records["rgb"].tolist(),
+                         [[256, 32768, 65280]] * 3 + dim["rgb"].tolist() + [[50000] * 3] * 3)
+        self.assertIn("256", file.messages)
+
+    def test_waveforms_stay_where_the_header_points(self):
+        for owner in "LASF_Spec", "LAS_Spec":
+            points = las.file(las.scrambled(10, 4), minor=3)
+            waves = las.pack_records([las.vlr(owner, 65535, b"some waves")], "Q")
+            self.write("a.las", las.patched(las.patched(points, 6, "H", 2), 227, "Q", len(points)) + waves)
+            file = self.convert("a.las")
+            self.assertEqual(file.minor, 3)
+            self.assertEqual(file.content[int.from_bytes(file.content[227:235], "little"):], waves)

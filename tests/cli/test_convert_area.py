@@ -117,3 +117,21 @@ class Tiling(AreaCase):
 
     def test_tiles_smaller_than_the_grid_are_refused(self):
         self.assertIn("0.01", self.refused("a.las", "--tile", 0.01, status=USAGE))
+
+
+class Surprises(written.ConvertCase):
+    def setUp(self):
+        super().setUp()
+        records = las.points(np.linspace((0, 0, 0), (2, 0, 0), 21))
+        self.write("a.las", las.file(records, offset=(770510, 0, 0)))
+
+    def test_borders_of_a_size_that_is_not_exact(self):
+        self.stippel("convert", "a.las", "--tile", 0.1, "-o", "tiles/a.las")
+        self.assertEqual(len(list((self.folder / "tiles").iterdir())), 21)
+
+    def test_older_tiles_are_mentioned(self):
+        self.assertNotIn("older", self.stippel("convert", "a.las", "--tile", 1, "-o", "tiles/").stderr)
+        self.assertIn("2 older", self.stippel("convert", "a.las", "--tile", 10, "-o", "tiles/").stderr)
+
+    def test_a_crop_that_misses_says_where_the_points_are(self):
+        self.assertIn("770510", self.convert("a.las", "--crop", "1,2,3,4").messages)

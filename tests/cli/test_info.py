@@ -27,8 +27,8 @@ class Info(Case):
 
     def test_text_with_statistics(self):
         text = self.stippel("info", "site.las", "--stats").stdout
-        for line in ["intensity +u16 +7 +1506", r"2 Ground +1,000 +66\.67%", "6 Building +400", "200 +100",
-                     "15 +1 "]:
+        for line in ["intensity +u16 +7 +1506", r"2 Ground +1,000 +66\.67%", "6 Building +400",
+                     "200 User-defined +100", "15 +1 "]:
             self.assertRegex(text, line)
 
     def test_json(self):

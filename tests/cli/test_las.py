@@ -180,6 +180,17 @@ class Damage(Case):
             self.write("a.las", las.patched(las.file(records), las.LEGACY_COUNT, "I", count))
             self.assert_records("a.las", records, status=DAMAGED)
 
+    def test_a_stale_count_with_stale_bounds(self):
+        records = las.points(np.linspace((1, 1, 1), (900, 500, 20), 1000), 1)
+        self.assert_records(self.write("a.las", las.file(records[:40]) + records[40:].tobytes()), records,
+                            status=DAMAGED)
+
+    def test_reserved_space_is_not_points(self):
+        records = las.points(np.linspace((1, 1, 1), (900, 500, 20), 1000), 1)
+        content, missing = las.file(records), 600 * records.itemsize + 22
+        self.write("a.las", content[:-missing] + bytes(missing))
+        self.assertIn("zeros", self.assert_records("a.las", records[:399], status=DAMAGED))
+
     def test_padding_after_the_points_is_not_points(self):
         records = las.scrambled(100, 1)
         self.assert_records(self.write("a.las", las.file(records) + bytes(280)), records, status=DONE)

@@ -113,3 +113,11 @@ class BeyondRecovery(Case):
             content = las.patched(laz.File(survey(300, 3), chunks).content, las.LEGACY_COUNT, "I", 2**32 - 1)
             self.assertIn("bad.laz",
                           self.records(self.write("bad.laz", content), status=(FAILED, DAMAGED)).stderr)
+
+
+class WrongCount(Case):
+    def test_a_layered_chunk_knows_its_own(self):
+        records = survey(900, 7)
+        for count in 850, 950:
+            self.write("a.laz", las.patched(laz.File(records, 200).content, las.COUNT, "Q", count))
+            self.assertIn(f"counts {count}", self.assert_records("a.laz", records, status=DAMAGED))

@@ -30,8 +30,33 @@ class Colors(Case):
     def test_the_depth_is_decided_once_for_the_file(self):
         """A chunk of dark 16-bit colours looks like 8-bit ones."""
         dark = np.tile(row(rgb=200), 200)
-        bright = las.points([under_pixel(5, 5)], rgb=65535)
+        bright = las.points([under_pixel(5, 5)] * 2000, rgb=65535)
         self.assertEqual(self.colors(np.concatenate([dark, bright]), "--color", "rgb").max(), 0)
+
+    def test_one_bright_point_does_not_darken_the_rest(self):
+        rgb = np.stack([RAMP, 255 - RAMP, RAMP // 2], axis=1)
+        records = row(rgb=rgb)
+        records["rgb"][9, 1], rgb[9, 1] = 65535, 255
+        self.assert_equal_colors(self.colors(records), rgb)
+
+    def test_range_and_frame_follow_what_a_filter_leaves(self):
+        ground = las.points(las.grid(60, 0.5) @ np.array([[1, 0, 0.1], [0, 1, 0], [0, 0, 1]]), code=2)
+        self.write("ground.las", las.file(ground))
+        noise = las.points(las.grid(60, 2, z=400), code=18)
+        self.write("noisy.las", las.file(np.concatenate([ground, noise])))
+        options = "--color", "height", "--view", "front", "--ortho", *PLAIN
+        expected = self.render("ground.las", *options)
+        for leaving_out in ("--hide-classes", 18), ("--where", "z < 100"):
+            picture = self.render("noisy.las", *options, *leaving_out)
+            self.assertAlmostEqual(pictures.extent(picture)[0], pictures.extent(expected)[0], delta=0.05)
+            self.assertGreater(pictures.color_count(picture), pictures.color_count(expected) / 2)
+
+    def test_the_legend_lists_only_classes_that_pass(self):
+        self.write("a.las", las.file(row(code=2 + RAMP % 5)))
+        options = "a.las", "--color", "class", *from_above()
+        self.assert_same_picture(self.render(*options, "--where", "class < 4"),
+                                 self.render(*options, "--hide-classes", "4,5,6"))
+        self.assertIn("no point", self.stippel("render", *options, "--where", "z > 9", "-o", "a.png").stderr)
 
     def test_the_default_is_a_field_that_varies(self):
         for field, records in [("rgb", row(RAMP / 8, rgb=RAMP[:, None] * 257, code=RAMP % 3)),

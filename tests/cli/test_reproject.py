@@ -1,7 +1,7 @@
 """Changing coordinate systems and units, in files and in pictures."""
 import numpy as np
 
-from support import FAILED, USAGE, pictures, systems, written
+from support import FAILED, USAGE, las, pictures, systems, written
 from support.systems import FOOT, LONGITUDE_LATITUDE, METRE, METRES, US_FOOT, UTM_31, UTM_32, WEB_MERCATOR
 
 PLACES = systems.places(300)
@@ -80,11 +80,32 @@ class Converting(written.ConvertCase):
         for option in "--crs", "--z-unit", "--to-crs":
             self.assertIn("furlong", self.refused("a.las", option, "furlong", status=USAGE))
 
+    def test_a_datum_given_by_its_own_key_counts(self):
+        """ED50 and UTM zone 31, once by its parts and once by its code."""
+        by_parts = las.geotiff({systems.MODEL: 1, 2048: 32767, 2050: 6230, 3072: 32767,
+                                3074: 16031, 3076: METRE})
+        offset = IN_31[0].round()
+        self.write("parts.las", las.file(las.points(IN_31 - offset, 3), offset=offset, vlrs=[by_parts]))
+        self.write("code.las", systems.file(IN_31, 23031))
+        expected = self.convert("code.las", "--to-crs", "EPSG:32631").world
+        self.assertGreater(np.abs(expected - IN_31).max(), 50)
+        self.assert_near(self.convert("parts.las", "--to-crs", "EPSG:32631").world, expected, ROUNDING)
+
+    def test_an_unknown_datum_shift_is_mentioned(self):
+        self.write("a.las", systems.file(IN_31, UTM_31))
+        self.assertIn("no shift",
+                      self.convert("a.las", "--to-crs", "+proj=utm +zone=32 +ellps=intl").messages)
+        self.assertEqual(self.convert("a.las", "--to-crs", "EPSG:32632").messages, "")
+
     def test_a_missing_geoid_is_refused(self):
         self.environment.update(PROJ_NETWORK="OFF", PROJ_USER_WRITABLE_DIRECTORY=str(self.cache))
         self.write("a.las", systems.file(IN_31, UTM_31, vertical=EGM96))
         self.write("b.las", systems.file(IN_31, UTM_31, vertical=EGM2008))
+        self.write("flat.las", systems.file(IN_31, UTM_31))
         for message in (self.refused("a.las", "--to-crs", f"EPSG:32631+{EGM2008}"),
+                        self.refused("flat.las", "a.las", "b.las"),
+                        self.stippel("render", "flat.las", "a.las", "b.las", "--timings",
+                                     status=FAILED).stderr,
                         self.refused("a.las", "b.las"),
                         self.stippel("render", "a.las", "b.las", "-o", "out.png", status=FAILED).stderr):
             self.assertRegex(message, "geoid grid .*egm08")

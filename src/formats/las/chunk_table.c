@@ -47,6 +47,26 @@ static bool complete_entries(const las_source *las, laz_table_entry *entries, si
     return points == las->claimed_points;
 }
 
+// With chunks of a fixed size, the length of the last comes from the header. A layered one also states it.
+static bool check_last_count(las_source *las, laz_table_entry *last, stp_error *error) {
+    const laz_layout *layout = &las->compression;
+    if (layout->compressor != LAZ_LAYERED || !layout->chunk_points || last->points == 0)
+        return true;
+    g_autofree uint8_t *head = g_malloc(laz_head_bytes(layout));
+    if (!byte_source_read(&las->bytes, last->position, laz_head_bytes(layout), head, error))
+        return false;
+    laz_table_entry stated = laz_layered_extent(layout, head);
+    stated.position = last->position;
+    char claimed[STP_COUNT_TEXT_SIZE];
+    if (stated.points != last->points && stated.bytes == last->bytes &&
+        stated.points <= layout->chunk_points && could_be_chunk(las, &stated, las->bytes.size)) {
+        las_note_damage(las, "its header counts %s points, and its chunks another number",
+                        stp_format_count(claimed, las->claimed_points));
+        last->points = stated.points;
+    }
+    return true;
+}
+
 static table_outcome read_table(las_source *las, uint64_t position, stp_error *error) {
     uint8_t head[TABLE_HEAD];
     if (!byte_source_read(&las->bytes, position, sizeof head, head, error))
@@ -64,6 +84,8 @@ static table_outcome read_table(las_source *las, uint64_t position, stp_error *e
     if (!laz_decode_table(&las->compression, bytes, (uint32_t)size, entries, count) ||
         !complete_entries(las, entries, count, position))
         return TABLE_UNUSABLE;
+    if (count > 0 && !check_last_count(las, &entries[count - 1], error))
+        return TABLE_FAILED;
     for (size_t i = 0; i < count; i++)
         if (entries[i].points > 0 && !add_chunk(las, entries[i], error))
             return TABLE_FAILED;

@@ -51,8 +51,7 @@ static bool append_records(las_container *container, const las_record *first_rec
         const las_record *record = i == 0 ? first_record : &g_array_index(records, las_record, i - 1);
         if (record->described.extended != extended)
             continue;
-        if (extended && record->described.id == WAVEFORM_RECORD &&
-            strcmp(record->described.owner, "LASF_Spec") == 0)
+        if (extended && las_is_waveforms(&record->described))
             store_u64(container->header + LAS_WAVEFORM_POSITION, container->output.size);
         if (!append_record(&container->output, record, error))
             return false;

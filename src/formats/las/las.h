@@ -42,6 +42,12 @@ enum {
     WAVEFORM_RECORD = 65535
 };
 
+// Some writers of LAS 1.3 call its owner "LAS_Spec".
+static inline bool las_is_waveforms(const metadata_record *record) {
+    return record->id == WAVEFORM_RECORD &&
+           (strcmp(record->owner, "LASF_Spec") == 0 || strcmp(record->owner, "LAS_Spec") == 0);
+}
+
 typedef struct {
     stp_source base;
     byte_source bytes;

@@ -74,33 +74,58 @@ static bool read_position(const las_source *las, uint64_t position, double out[3
     return true;
 }
 
-// A writer that was stopped leaves a count that is too low. Other bytes after the points, such as padding
-// or an index, do not lie within the bounds when they are read as a point.
-static bool surplus_is_points(const las_source *las, uint64_t held) {
+static bool record_is_zeros(const las_source *las, uint64_t index) {
+    uint8_t record[MAX_RECORD_BYTES], zeros[MAX_RECORD_BYTES] = {0};
+    return byte_source_read(&las->bytes, las->points_position + index * las->record_bytes, las->record_bytes,
+                            record, NULL) &&
+           memcmp(record, zeros, las->record_bytes) == 0;
+}
+
+// Downloaders and writers reserve a file's whole length, and leave zeros if they are stopped. Real points
+// that are all zeros would be within the bounds.
+static uint64_t records_before_zeros(const las_source *las, uint64_t held) {
+    enum { FEWEST_ZEROS = 128 };
+    const field *axes = las->base.layout.fields;
+    if (held <= FEWEST_ZEROS ||
+        box_contains(&las->base.claimed_bounds,
+                     (double[3]){axes[0].offset, axes[1].offset, axes[2].offset}) ||
+        !record_is_zeros(las, held - 1) || !record_is_zeros(las, held - FEWEST_ZEROS) ||
+        record_is_zeros(las, 0))
+        return held;
+    uint64_t written = 0, zeros = held - FEWEST_ZEROS;
+    while (zeros - written > 1) {
+        uint64_t middle = written + (zeros - written) / 2;
+        *(record_is_zeros(las, middle) ? &zeros : &written) = middle;
+    }
+    // Unless the header ends the points there, the last may be only half written.
+    return zeros == las->claimed_points ? zeros : written;
+}
+
+// A writer that was stopped leaves a count that is too low, and bounds that are too small. Other bytes after
+// the points, such as padding or an index, do not lie near those bounds when they are read as a point.
+static bool surplus_is_points(const las_source *las) {
     if (las->claimed_points == 0 && (las->points_end - las->points_position) % las->record_bytes == 0)
         return true;
-    uint8_t records[2][MAX_RECORD_BYTES], zeros[MAX_RECORD_BYTES] = {0};
-    const uint64_t probes[2] = {las->claimed_points, held - 1};
-    for (int i = 0; i < 2; i++) {
-        uint64_t position = las->points_position + probes[i] * las->record_bytes;
-        double point[3];
-        if (!byte_source_read(&las->bytes, position, las->record_bytes, records[i], NULL) ||
-            memcmp(records[i], zeros, las->record_bytes) == 0 || !read_position(las, position, point, NULL))
-            return false;
-        if (las->claimed_points > 0 && !box_contains(&las->base.claimed_bounds, point))
-            return false;
+    box near = las->base.claimed_bounds;
+    double margin = 2 * fmax(near.max[0] - near.min[0], near.max[1] - near.min[1]), point[3];
+    for (int axis = 0; axis < 3; axis++) {
+        near.min[axis] -= margin;
+        near.max[axis] += margin;
     }
-    return true;
+    return !record_is_zeros(las, las->claimed_points) &&
+           read_position(las, las->points_position + las->claimed_points * las->record_bytes, point, NULL) &&
+           (las->claimed_points == 0 || box_contains(&near, point));
 }
 
 static bool find_plain_parts(las_source *las, stp_error *error) {
-    uint64_t held = (las->points_end - las->points_position) / las->record_bytes, count = las->claimed_points;
+    uint64_t room = (las->points_end - las->points_position) / las->record_bytes,
+             held = records_before_zeros(las, room), count = las->claimed_points;
     char claimed[STP_COUNT_TEXT_SIZE];
     if (held < count) {
-        las_note_damage(las, "the file is cut short");
+        las_note_damage(las, held < room ? "the end of the file is only zeros" : "the file is cut short");
         las->base.missing_points = count - held;
         count = held;
-    } else if (held > count && surplus_is_points(las, held)) {
+    } else if (held > count && surplus_is_points(las)) {
         las_note_damage(las, "its header counts only %s points", stp_format_count(claimed, count));
         count = held;
     }

@@ -9,10 +9,6 @@ static bool is_extra_bytes(const metadata_record *record) {
     return strcmp(record->owner, "LASF_Spec") == 0 && record->id == EXTRA_BYTES_RECORD;
 }
 
-static bool is_waveforms(const metadata_record *record) {
-    return strcmp(record->owner, "LASF_Spec") == 0 && record->id == WAVEFORM_RECORD;
-}
-
 // These speak of where points lie in the file that they came from.
 static bool is_structure(const metadata_record *record) {
     enum { SPATIAL_INDEX_RECORD = 30 };
@@ -82,7 +78,8 @@ void las_template_merge(las_template *file, const stp_source *other) {
         store_u16(file->header + LAS_SOURCE_ID, 0);
     for (const metadata_record *record = other->metadata;
          las && record < other->metadata + other->metadata_count; record++) {
-        bool skip = is_structure(record) || is_crs(record) || is_extra_bytes(record) || is_waveforms(record);
+        bool skip =
+            is_structure(record) || is_crs(record) || is_extra_bytes(record) || las_is_waveforms(record);
         for (size_t i = 0; !skip && i < known; i++)
             skip =
                 record_at(file, i)->id == record->id && strcmp(record_at(file, i)->owner, record->owner) == 0;
@@ -139,7 +136,7 @@ void las_template_set_points(las_template *file, const schema *layout, unsigned 
         raise_version(file, point_format >= 6 ? 4 : point_format >= 4 ? 3 : point_format >= 2 ? 2 : 0);
     for (size_t i = 0; i < file->records->len; i++)
         if (record_at(file, i)->extended)
-            raise_version(file, is_waveforms(record_at(file, i)) ? 3 : 4);
+            raise_version(file, las_is_waveforms(record_at(file, i)) ? 3 : 4);
     if (most_points > UINT32_MAX)
         raise_version(file, 4);
     file->header[LAS_POINT_FORMAT] = (uint8_t)point_format;

@@ -10,9 +10,11 @@ typedef struct {
     char text[STP_FILTER_SIZE];
     filter where;
     bool hides_classes;
-    uint64_t stamp;   // never reused in this process
-    uint64_t surveys; // stands for those that the share came from
-    float share;      // of the points that pass, judged from the samples
+    uint64_t stamp;     // never reused in this process
+    uint64_t surveys;   // stands for those that the share came from
+    float share;        // of the points that pass, judged from the samples
+    GPtrArray *passing; // of survey, for the sample points that pass; NULL if all do, or too few to go by
+    _Atomic uint64_t passed_classes[4]; // of the points marked so far that pass the expression
 } point_filter;
 
 // Call these with the scene's lock held. They fail on a field that no layer has.
@@ -27,4 +29,4 @@ static inline bool point_filter_applies(const point_filter *shown, const cloud_f
 }
 
 // Brings the block's `shown` up to date.
-void point_filter_mark(const point_filter *shown, const cloud_file *file, block *points);
+void point_filter_mark(point_filter *shown, const cloud_file *file, block *points);
