@@ -69,6 +69,7 @@ static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batc
             (float)total * share_needed(drawn, &planned->detail, area, print->nearest))
         return out;
     if (adapts) {
+        area *= planned->outline ? (float)total / 20 : 1; // dots, not a closed surface
         out.width = closing_width(area) * (float)looking->focal;
         // A little more, so that no point of the batch can round to wider than this.
         float widest = closing_width(area) * view_magnification(looking, print->nearest) * 1.001F;

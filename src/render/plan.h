@@ -24,6 +24,7 @@ typedef struct {
     projection onto;
     painter paint;
     bool filtered; // only the points in `points->shown` are drawn
+    bool outline;  // its one point stands for the whole block
     size_t first_batch;
 } planned_block;
 

@@ -139,6 +139,7 @@ void plan_visible(plan *drawn, const stp_scene *scene, const color_scheme *color
                                  .to_scene = slot->to_scene,
                                  .detail = rule_for(seen),
                                  .count = count,
+                                 .outline = slot->outline,
                                  .onto = view_projection(&drawn->looking, &slot->to_scene, &slot->bounds),
                                  .filtered = point_filter_applies(&drawn->shown, slot->part->file)};
         const planned_block *before =
