@@ -64,7 +64,7 @@ static void leave(int signal_number) {
     _exit(EXIT_SUCCESS);
 }
 
-// A thread may be waiting for a server. Leaving it behind is safe, since files appear only when complete.
+// Not every wait for a server can be cancelled. Leaving is safe, since files appear only when complete.
 static void leave_soon(void) {
     (void)fflush(stdout);
     (void)signal(SIGALRM, leave);

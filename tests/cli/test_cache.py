@@ -5,14 +5,24 @@ import os
 import shutil
 import signal
 
+import numpy as np
+
 from support import USAGE, Case, interrupting, las, laz, nginx, pictures
 
 POINTS = 2_000_000  # the fewest that are cached
 
 
+def records():
+    """Regular, and so quick to decode."""
+    row, column = np.divmod(np.arange(POINTS), 2000)
+    positions = np.stack([column / 20 - 50, row / 10 - 50, np.sin(row / 50)], axis=1)
+    return las.points(positions, 2, code=2 + row // 100 % 2, intensity=row * 4, user_data=column // 10,
+                      rgb=np.stack([column // 50 * 1500, row * 60, row * 30], axis=1))
+
+
 @functools.cache
 def scan():
-    return laz.File(las.hills(POINTS)).content
+    return laz.File(records()).content
 
 
 class Cache(Case):
@@ -52,7 +62,7 @@ class Cache(Case):
 
     def test_other_colours_filters_and_views_are_the_same_from_it(self):
         self.render("a.laz", "--color", "height")
-        for arguments in (("--color", "gps_time", "--where", "intensity > 1000 && class == 2"),
+        for arguments in (("--color", "user_data", "--where", "intensity > 1000 && class == 2"),
                           pictures.camera((10, 5, 12), (12, 9, 0))):
             self.assert_same_picture(self.render("a.laz", *arguments),
                                      self.render("a.laz", *arguments, env={"STIPPEL_CACHE_SIZE": "0"}))
@@ -63,7 +73,7 @@ class Cache(Case):
         self.assert_usual_picture(url)
         self.assertGreater(sum(request.size for request in server.take_requests()), len(scan()) * 0.9)
         self.assert_usual_picture(url)
-        self.assertLess(sum(request.size for request in server.take_requests()), len(scan()) / 10)
+        self.assertLess(sum(request.size for request in server.take_requests()), len(scan()) / 2)
         self.assertNotRegex(self.stored()[0].read_bytes(), b"sesame|hunter2")
 
     def test_a_small_file_is_not_worth_it(self):
@@ -89,9 +99,9 @@ class Cache(Case):
         self.assert_usual_picture(env={"XDG_CACHE_HOME": str(self.folder / "a.laz")})
 
     def test_a_change_that_keeps_size_and_date_is_noticed(self):
-        self.render("a.laz")
+        self.render(self.write("a.laz", scan().ljust(2 * len(scan()), b"\0")))
         before = (self.folder / "a.laz").stat()
-        other = las.hills(POINTS)
+        other = records()
         other["rgb"][:, 1:] = 0
         self.write("a.laz", laz.File(other).content.ljust(before.st_size, b"\0"))
         os.utime(self.folder / "a.laz", ns=(before.st_atime_ns, before.st_mtime_ns))

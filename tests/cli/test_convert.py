@@ -1,7 +1,11 @@
 """Converting and merging lose nothing."""
+import os
+import signal
+import time
+
 import numpy as np
 
-from support import DAMAGED, USAGE, las, laz, systems, written
+from support import DAMAGED, USAGE, interrupting, las, laz, systems, written
 
 EXTRA = [("amplitude", "<u2"), ("width", "<f4")]
 DESCRIPTORS = las.extra_bytes(las.extra_field("amplitude", 3, scale=0.01, description="in dB"),
@@ -69,6 +73,17 @@ class RoundTrips(written.ConvertCase):
     def test_nothing_is_said_when_all_is_kept(self):
         self.write("a.las", las.file(las.hills(5000)))
         self.assertEqual(self.convert("a.las").messages, "")
+
+    def test_a_long_conversion_shows_a_bar_on_a_terminal(self):
+        screen, terminal = (self.enterContext(open(end, "r+b", buffering=0)) for end in os.openpty())
+        os.set_blocking(screen.fileno(), False)
+        self.write("a.las", las.file(las.hills(60000)))
+        process = interrupting.start(self, "convert", *["a.las"] * 20, "-o", "out.laz", stderr=terminal)
+        interrupting.stop_while_writing(process, self.folder)
+        time.sleep(1)  # a short one shows none
+        process.send_signal(signal.SIGCONT)
+        self.assertEqual(process.wait(), 0)
+        self.assertRegex(screen.read() or b"", rb"Converting \[[#-]+\] +\d+%")
 
     def test_wrong_usage(self):
         self.write("a.las", las.file(las.hills(10)))

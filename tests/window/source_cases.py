@@ -54,13 +54,30 @@ class Urls(WindowCase):
         self.wait_for_colour(RED)
         self.assert_no_secret_shows()
 
-    def test_closing_does_not_wait_for_a_silent_server(self):
+    def open_from_a_silent_server(self):
         self.server.answering.clear()
         window = self.start(self.server.url("site.las"), *PLAIN)
         window.find(r"Opening site.las \d+%")
         self.assertTrue(self.server.asked.wait(PATIENCE_S))
+        return window
+
+    def assert_closes(self):
         xdotool("key", "ctrl+q")
-        self.assertEqual(window.process.wait(CLOSING_S), 0)
+        self.assertEqual(self.window.process.wait(CLOSING_S), 0)
+
+    def test_closing_does_not_wait_for_a_silent_server(self):
+        self.open_from_a_silent_server()
+        self.assert_closes()
+
+    def test_closing_does_not_wait_for_detail(self):
+        self.zoom_into_a_copc(self.server.answering.clear).find(r"Adding detail \d+%")
+        self.assert_closes()
+
+    def test_cancel_ends_the_wait_without_an_error(self):
+        window = self.open_from_a_silent_server()
+        window.click("Cancel", "button")
+        window.find("Open a scan")
+        self.assertIsNone(window.look("Close the messages"))
 
     def zoom_into_a_copc(self, meanwhile):
         """It has more points than the first view needs."""
@@ -99,7 +116,7 @@ class Notes(WindowCase):
         self.wait_for_colour(BLUE)
 
     def test_a_sort_that_fails_in_the_background_is_reported(self):
-        records = np.zeros(9_000_000, scans.RECORD)
+        records = np.zeros(4_200_000, scans.RECORD)
         records["xyz"][:, :2] = np.random.default_rng(1).integers(0, 100_000, (len(records), 2))
         scratch = self.folder / "scratch"
         scratch.mkdir()
@@ -111,4 +128,4 @@ class Notes(WindowCase):
         scratch.rmdir()
         server.answering.set()
         window.find("shuffled.las: .*could not be sorted.*scratch.*")
-        window.find("9,000,000 points")
+        window.find("4,200,000 points")

@@ -17,11 +17,11 @@ def disk_full_after(size):
     return limit
 
 
-def start(case, *arguments):
+def start(case, *arguments, stderr=subprocess.DEVNULL):
     """Runs in the background, as `case.stippel` would in the foreground."""
     # A shell's background job ignores SIGINT, and would hand that down.
     process = subprocess.Popen([BUILD / "stippel", *map(str, arguments)], cwd=case.folder,
-                               env=case.environment, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                               env=case.environment, stdin=subprocess.DEVNULL, stderr=stderr,
                                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     case.addCleanup(process.wait)
     case.addCleanup(process.kill)
@@ -37,16 +37,21 @@ def is_writing(process, folder):
         return False
 
 
-def signal_while_writing(process, folder, number):
-    """Returns the exit status. It runs in short steps, so that it cannot finish unseen on a busy machine."""
+def stop_while_writing(process, folder):
+    """It runs in short steps, so that it cannot finish unseen on a busy machine."""
     deadline = time.monotonic() + PATIENCE_S
     while process.poll() is None and time.monotonic() < deadline:
         process.send_signal(signal.SIGSTOP)
-        caught = is_writing(process, folder)
-        if caught:
-            process.send_signal(number)
+        if is_writing(process, folder):
+            return
         process.send_signal(signal.SIGCONT)
-        if caught:
-            return process.wait(PATIENCE_S)
         time.sleep(0.001)
     raise AssertionError(f"it never wrote into {folder}")
+
+
+def signal_while_writing(process, folder, number):
+    """Returns the exit status."""
+    stop_while_writing(process, folder)
+    process.send_signal(number)
+    process.send_signal(signal.SIGCONT)
+    return process.wait(PATIENCE_S)
