@@ -1,6 +1,6 @@
 """The filter in the side panel."""
 import scans
-from case import PLAIN, WindowCase
+from case import PLAIN, WindowCase, camera_at
 from desktop import type_and_enter, xdotool
 from scans import GREEN, GREY, RED, area
 
@@ -30,7 +30,8 @@ class Filter(WindowCase):
         self.assertEqual(self.entry().getText(0, -1), "")
 
     def test_a_mistake_is_selected_and_the_last_filter_stays(self):
-        window, _ = self.show_site("--where", "class == 5")
+        # The first view would otherwise be framed on the tree alone.
+        window, _ = self.show_site("--where", "class == 5", view=camera_at((50, 49, 250), (50, 50, 0)))
         self.assertEqual(self.entry().getText(0, -1), "class == 5")
         for text, message, selection in (("z > 1) ", ".*never opened", (5, 6)),
                                          ("z > 1 && clas == 6", '.*"clas".*', (9, 13))):
