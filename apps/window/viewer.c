@@ -4,7 +4,8 @@
 #include <string.h>
 
 // The first points should show at once; after that, redrawing must leave the processor to the loading.
-enum { FIRST_REFRESH_MS = 20, REFRESH_MS = 250, MOST_REFRESH_MS = 1000, FRAME_TIMES_PER_REFRESH = 5 };
+enum { FIRST_REFRESH_MS = 20, REFRESH_MS = 200, MOST_REFRESH_MS = 1000 };
+enum { FRAME_TIMES_PER_REFRESH = 4, FRAME_TIMES_IN_A_LONG_WAIT = 20, LONG_WAIT_POINTS = 30000000 };
 
 typedef struct {
     unsigned changes;
@@ -134,8 +135,10 @@ void viewer_refresh(viewer *self) {
     while (stp_scene_layer(self->scene, self->layers->len, &layer))
         g_array_append_val(self->layers, layer);
     stp_scene_summarize(self->scene, &self->summary);
-    int spaced_ms =
-        (int)CLAMP(self->frame.milliseconds * FRAME_TIMES_PER_REFRESH, REFRESH_MS, MOST_REFRESH_MS);
+    bool long_wait =
+        self->summary.loading && self->summary.points - self->summary.points_read > LONG_WAIT_POINTS;
+    int frame_times = long_wait ? FRAME_TIMES_IN_A_LONG_WAIT : FRAME_TIMES_PER_REFRESH;
+    int spaced_ms = (int)CLAMP(self->frame.milliseconds * frame_times, REFRESH_MS, MOST_REFRESH_MS);
     atomic_store(&self->refresh_ms, self->summary.has_points ? spaced_ms : FIRST_REFRESH_MS);
     for (guint i = 0; i < self->layers->len; i++) {
         report_problem_once(self, viewer_layer(self, i));

@@ -192,6 +192,9 @@ cloud *cloud_create(const char *name, cloud_input *inputs, size_t count, const s
     }
     for (size_t i = 0; i < count; i++)
         add_parts(points, &points->files[i]);
+    // A store is read in a moment. A picture of its first corner would only cause that to be decoded.
+    if (points->files[0].input.store && !points->wants_outline)
+        points->next_survey_time = g_get_monotonic_time() + G_USEC_PER_SEC;
     return points;
 }
 
