@@ -56,9 +56,11 @@ def write(path, records, claimed_points=None, epsg=None):
 
 def write_endless(path, points=1_000_000_000):
     """The roof, and then a hole in the file: it takes no room, and longer to read than any test waits."""
-    write(path, square(70, 60, 10, 10, 0.025, RED, 6), points)
+    roof = square(70, 60, 10, 10, 0.025, RED, 6)
+    write(path, roof, points)
     with open(path, "r+b") as file:
-        file.truncate(HEADER_SIZE + points * RECORD.itemsize)
+        file.seek(HEADER_SIZE + (points - 1) * RECORD.itemsize)
+        file.write(roof[:1].tobytes())  # or it would count as cut short
     return path
 
 
