@@ -56,7 +56,7 @@ def write(path, records, claimed_points=None, epsg=None):
 
 def write_endless(path, points=1_000_000_000):
     """The roof, and then a hole in the file: it takes no room, and longer to read than any test waits."""
-    roof = square(70, 60, 10, 10, 0.025, RED, 6)
+    roof = square(70, 60, 10, 2, 0.025, RED, 6)  # small, so that its first dot is where all of it will be
     write(path, roof, points)
     with open(path, "r+b") as file:
         file.seek(HEADER_SIZE + (points - 1) * RECORD.itemsize)
