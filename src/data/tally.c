@@ -12,10 +12,8 @@ bool find_color_fields(const schema *layout, const field *out[3]) {
     return found;
 }
 
-void tally_run(point_tally *tally, const schema *layout, const point_run *run) {
-    const field *classes = schema_find(layout, "class"), *colors[3];
-    if (classes && run->columns[classes->column])
-        count_values(classes, run->columns[classes->column], run->count, tally->class_points);
+void tally_colors(point_tally *tally, const schema *layout, const point_run *run) {
+    const field *colors[3];
     if (!find_color_fields(layout, colors))
         return;
     const uint16_t *red = run->columns[colors[0]->column], *green = run->columns[colors[1]->column],
@@ -31,6 +29,13 @@ void tally_run(point_tally *tally, const schema *layout, const point_run *run) {
     }
     for (int i = 0; i < 3; i++)
         tally->colors_past[i] += past[i];
+}
+
+void tally_run(point_tally *tally, const schema *layout, const point_run *run) {
+    const field *classes = schema_find(layout, "class");
+    if (classes && run->columns[classes->column])
+        count_values(classes, run->columns[classes->column], run->count, tally->class_points);
+    tally_colors(tally, layout, run);
 }
 
 // A few brighter values, such as marks that someone has painted in, do not count.

@@ -13,6 +13,7 @@ bool find_color_fields(const schema *layout, const field *out[3]);
 
 // Adds a run's classes and colours, as far as it has their columns.
 void tally_run(point_tally *tally, const schema *layout, const point_run *run);
+void tally_colors(point_tally *tally, const schema *layout, const point_run *run);
 void tally_add(point_tally *tally, const point_tally *more);
 
 // The standard says 16 bits, but cameras' 8 and 12 are often stored as they are. 0 where all is black.

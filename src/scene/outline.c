@@ -1,6 +1,5 @@
 #include "scene/outline.h"
 
-#include "base/endian.h"
 #include "scene/budget.h"
 
 enum { AT_A_TIME = 32, MOST_PARTS = 16384, LONGEST_US = 350000 };
@@ -39,10 +38,7 @@ static void peek_parts(stp_scene *scene, cloud *layer, cloud_part *const *parts,
             slot->placed = slot->outline = true;
             slot->bounds = point->batches[0];
             slot->to_scene = to_scene;
-            point_tally counted = {0};
-            tally_run(&counted, &file->layout, &(point_run){.count = 1, .columns = point->columns});
-            for (int depth = 0; depth < 3; depth++)
-                file->tally.colors_past[depth] += counted.colors_past[depth];
+            tally_colors(&file->tally, &file->layout, &(point_run){.count = 1, .columns = point->columns});
             budget_install(scene, layer, slot, point, block_keep(point));
         }
         pthread_mutex_unlock(&scene->lock);
