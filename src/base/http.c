@@ -116,6 +116,8 @@ static void start_transfer(CURLM *session, const char *url, transfer *job) {
     curl.curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl.curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
     curl.curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    if (g_getenv("SSL_CERT_FILE")) // the curl program reads it, but the library does not
+        curl.curl_easy_setopt(handle, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
     curl.curl_easy_setopt(handle, CURLOPT_FAILONERROR, 1L);
     curl.curl_easy_setopt(handle, CURLOPT_USERAGENT, "stippel/" STP_VERSION);
     curl.curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, job->detail);

@@ -2,7 +2,7 @@
 import os
 import signal
 
-from support import USAGE, interrupting, las, written
+from support import BUILD, FAILED, USAGE, interrupting, las, needs_own_disk, with_own_disk, written
 
 OUTPUTS = "old.las", "old.laz", "old.copc.laz"
 
@@ -21,6 +21,16 @@ class Safety(written.ConvertCase):
                 with self.subTest(name=name, room=room):
                     self.assertIn("too large", self.refused("a.las", to=f"out/{name}",
                                                             preexec_fn=interrupting.disk_full_after(room)))
+
+    @needs_own_disk
+    def test_a_file_system_that_fills_up(self):
+        for name in OUTPUTS:
+            script = f'"$@"; status=$?; ls -A out; cat out/{name}; exit $status'
+            result = self.execute(*with_own_disk("out", "64k", f"echo precious > out/{name}"), "sh", "-c",
+                                  script, "sh", BUILD / "stippel", "convert", "a.las", "-o", f"out/{name}",
+                                  status=FAILED)
+            self.assertIn(f"out/{name}: cannot write: No space left", result.stderr)
+            self.assertEqual(result.stdout.decode().split(), [name, "precious"])
 
     def test_a_full_disk_while_tiling(self):
         self.assertIn("too large", self.refused("a.las", "--tile", 50, to="out/tile.las",

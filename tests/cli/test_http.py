@@ -33,6 +33,20 @@ class Served(written.ConvertCase):
     def statuses(self):
         return [request.status for request in self.server.take_requests()]
 
+    def test_https(self):
+        self.execute("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                     "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+                     "key.pem", "-out", "certificate.pem")
+        port = nginx.free_port()
+        nginx.Server(self, f"""listen 127.0.0.1:{port} ssl; ssl_certificate ROOT/certificate.pem;
+                               ssl_certificate_key ROOT/key.pem;
+                               location /plain {{ return 302 {self.server.url("a.laz")}; }}""")
+        self.assertIn("certificate", self.failure(f"https://127.0.0.1:{port}/a.laz"))
+        self.environment["SSL_CERT_FILE"] = "certificate.pem"
+        self.assert_whole(f"https://127.0.0.1:{port}/a.laz")
+        self.failure(f"https://127.0.0.1:{port}/plain")
+        self.assertEqual(self.statuses(), [])
+
     def test_every_command_reads_ranges(self):
         url = self.server.url("a.laz")
         self.assertEqual(self.info(url, "--stats"), {**self.info("a.laz", "--stats"), "file": url})

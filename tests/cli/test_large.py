@@ -5,10 +5,11 @@ import os
 import resource
 import shutil
 import unittest
+from pathlib import Path
 
 import numpy as np
 
-from support import FAILED, SANITIZED, USAGE, interrupting, las, pictures, written
+from support import FAILED, SANITIZED, USAGE, interrupting, las, needs_own_disk, pictures, with_own_disk, written
 
 POINTS = 4_200_000  # enough to be sorted
 CLOSE = pictures.camera((10, 5, 9), (12, 9, 0))
@@ -125,3 +126,16 @@ class LittleMemory(written.ConvertCase):
                                 96 * 1.25)
         self.assertEqual(self.info("out.copc.laz", "--stats")["classes"],
                          self.info("out.laz", "--stats")["classes"])
+
+    @unittest.skipIf(SANITIZED, "the sanitizer's own memory would count")
+    @needs_own_disk
+    def test_the_default_is_half_of_a_containers_limit(self):
+        command = "render", *["a.las"] * 3, "--backend", "cpu", "--size", "64x64", "--all-points", "--timings"
+        self.assertGreater(self.peak_mebibytes(*command), 96 * 1.25)
+        groups = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
+        for name, file in ("", "{}/memory.max"), ("memory", "memory{}/memory.limit_in_bytes"):
+            if name in groups:
+                path = Path("/sys/fs/cgroup/" + file.format(groups[name]))
+                limited = with_own_disk("/sys/fs/cgroup", "64k",
+                                        f"mkdir -p '{path.parent}' && echo {192 << 20} > '{path}'")
+                self.assertLess(self.peak_mebibytes(*command, within=limited), 96 * 1.25, name)

@@ -97,6 +97,15 @@ class Converting(written.ConvertCase):
                       self.convert("a.las", "--to-crs", "+proj=utm +zone=32 +ellps=intl").messages)
         self.assertEqual(self.convert("a.las", "--to-crs", "EPSG:32632").messages, "")
 
+    def test_an_installed_geoid_is_applied(self):
+        # Debian's proj-data has EGM96: a head of 40 bytes, then quarter degrees from 180 W, 90 S.
+        grid = np.fromfile("/usr/share/proj/egm96_15.gtx", ">f4", offset=40).reshape(721, 1440)
+        geoid = grid[(90 + 50) * 4, (180 + 6) * 4]
+        self.write("a.las", systems.file(IN_31, UTM_31, vertical=EGM96))
+        heights = self.convert("a.las", "--to-crs", "EPSG:4979").world[:, 2]
+        self.assertGreater(geoid, 40)
+        self.assert_near(heights, IN_31[:, 2] + geoid, 0.005)
+
     def test_a_missing_geoid_is_refused(self):
         self.environment.update(PROJ_NETWORK="OFF", PROJ_USER_WRITABLE_DIRECTORY=str(self.cache))
         self.write("a.las", systems.file(IN_31, UTM_31, vertical=EGM96))

@@ -1,5 +1,6 @@
 """Running the programs, in a temporary folder and with no display."""
 import csv
+import functools
 import json
 import os
 import subprocess
@@ -18,6 +19,21 @@ DONE, FAILED, USAGE, DAMAGED = 0, 1, 2, 3
 PATIENCE_S = 120
 
 needs_corpus = unittest.skipUnless((CORPUS / "points").is_dir(), f"there is no corpus in {CORPUS}")
+
+
+def with_own_disk(folder, size, preparation="true"):
+    """The start of a command that sees an empty file system of that size at `folder`. No one else does."""
+    script = f'mount -t tmpfs -o size={size} none {folder} && {preparation} && exec "$@"'
+    return "unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"
+
+
+def needs_own_disk(test):
+    @functools.wraps(test)
+    def checked(self):
+        if subprocess.run([*with_own_disk(self.folder, 4096), "true"], capture_output=True).returncode:
+            self.skipTest("this user may not make a mount namespace")
+        test(self)
+    return checked
 
 
 def corpus_manifest(*suffixes):
@@ -67,11 +83,11 @@ class Case(unittest.TestCase):
         result.stdout = (result.stdout or b"").decode()
         return result
 
-    def peak_mebibytes(self, *arguments):
+    def peak_mebibytes(self, *arguments, within=()):
         """Linux starts a child's count at its parent's size, so a small process stands in between."""
         measure = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
                    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        result = self.execute(sys.executable, "-c", measure, BUILD / "stippel", *arguments)
+        result = self.execute(*within, sys.executable, "-c", measure, BUILD / "stippel", *arguments)
         return int(result.stdout.split()[-1]) / 1024
 
     def info(self, *arguments, **options):
