@@ -15,28 +15,30 @@ static uint64_t read_number(const char *path, const char *label) {
     return end == found + strlen(label) ? UINT64_MAX : number;
 }
 
-// The tightest limit on this process's control group and those above it: containers and cluster jobs.
-static uint64_t group_limit(void) {
-    uint64_t limit = read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "");
+// The tightest limit on a control group and those above it. `label` leads to it in /proc/self/cgroup.
+static uint64_t group_limit(const char *label, const char *root, const char *file) {
+    uint64_t limit = UINT64_MAX;
     g_autofree char *groups = NULL;
-    char *line = g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? strstr(groups, "0::") : NULL;
+    char *line = g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? strstr(groups, label) : NULL;
     if (!line)
         return limit;
-    char *group = line + strlen("0::");
+    char *group = line + strlen(label);
     for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
         *end = '\0';
-        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/memory.max", NULL);
+        g_autofree char *path = g_strconcat(root, group, "/", file, NULL);
         uint64_t here = read_number(path, "");
         limit = MIN(limit, here);
     }
     return limit;
 }
 
-static uint64_t available_memory(void) {
+uint64_t available_memory(void) {
     uint64_t kibibytes = read_number("/proc/meminfo", "MemAvailable:");
     uint64_t machine = kibibytes == UINT64_MAX ? UINT64_C(4) << 30 : kibibytes << 10;
-    uint64_t group = group_limit();
-    return MIN(machine, group);
+    // Containers and cluster jobs use either version of control groups.
+    uint64_t first = group_limit(":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
+             second = group_limit("0::", "/sys/fs/cgroup", "memory.max");
+    return MIN(machine, MIN(first, second));
 }
 
 static int usable_cores(void) {

@@ -19,5 +19,8 @@ struct stp_context {
     assignment crs, height_unit;
 };
 
+// To this process, now, within its container's limit.
+uint64_t available_memory(void);
+
 // What one thread may need for reading, besides the points that are kept.
 enum { READING_THREAD_BYTES = 40 << 20 };

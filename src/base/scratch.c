@@ -1,5 +1,6 @@
 #include "base/scratch.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -66,4 +67,11 @@ bool scratch_open(output_file *file, const stp_context *context, uint64_t bytes,
         error, STP_ERROR_IO,
         "this needs %s of scratch space, and none of the usual folders has it; name one with --scratch",
         needed);
+}
+
+void scratch_write_behind(const output_file *file, uint64_t position, uint64_t bytes) {
+    const uint64_t kept = UINT64_C(1) << 30;
+    (void)sync_file_range(file->descriptor, (off_t)position, (off_t)bytes, SYNC_FILE_RANGE_WRITE);
+    if (position > kept)
+        (void)posix_fadvise(file->descriptor, 0, (off_t)(position - kept), POSIX_FADV_DONTNEED);
 }

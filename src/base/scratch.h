@@ -15,3 +15,7 @@ uint64_t folder_free_bytes(const char *folder);
 // which may be NULL. After either outcome, output_close must be called.
 bool scratch_open(output_file *file, const stp_context *context, uint64_t bytes, const char *last_resort,
                   stp_error *error);
+
+// Sends a stretch to the disk and forgets what came well before it. Left to itself, the system would make
+// the writer wait while it looks for memory.
+void scratch_write_behind(const output_file *file, uint64_t position, uint64_t bytes);

@@ -123,7 +123,7 @@ typedef struct {
     void *user;
     const stp_progress *progress;
     pthread_mutex_t lock;
-    size_t next;
+    size_t next, lookahead;
     uint64_t points_done;
     stp_error error;
 } visiting;
@@ -137,6 +137,9 @@ static void visit_buckets(void *argument, size_t index, int worker) {
     while (job->error.code == STP_OK && job->next < tree->buckets->len) {
         size_t bucket = job->next++;
         pthread_mutex_unlock(&job->lock);
+        size_t upcoming = bucket + job->lookahead;
+        if (upcoming < tree->buckets->len)
+            point_sort_expect(&tree->sort, cell_keys(g_array_index(tree->buckets, octree_cell, upcoming)));
         arena_reset(&scratch);
         sorted_points points = {0};
         stp_error error = {0}, visit_error;
@@ -162,7 +165,12 @@ static void visit_buckets(void *argument, size_t index, int worker) {
 
 bool octree_visit(const octree *tree, const stp_context *context, bucket_visitor *visit, void *user,
                   const stp_progress *progress, stp_error *error) {
-    visiting job = {tree, visit, user, progress, PTHREAD_MUTEX_INITIALIZER, 0, 0, {0}};
+    visiting job = {.tree = tree,
+                    .visit = visit,
+                    .user = user,
+                    .progress = progress,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .lookahead = 8 * (size_t)context->reading_threads};
     pool *workers = tree->sort.request.workers ? tree->sort.request.workers : context->workers;
     pool_run(workers, MIN((size_t)context->reading_threads, tree->buckets->len), visit_buckets, &job);
     return job.error.code == STP_OK || error_pass(error, &job.error);

@@ -5,6 +5,8 @@
 #include "base/scratch.h"
 #include "data/column_kernels.h"
 
+#include <fcntl.h>
+
 enum {
     FENCE_SPACING = 256,
     ROWS_WRITTEN_AT_ONCE = 16384,
@@ -105,6 +107,8 @@ static bool write_run(sorting *job, open_run *run, stp_error *error) {
                               count * sort->row_bytes, error))
             return false;
     }
+    if (sort->outgrows_cache)
+        scratch_write_behind(&job->file, written.position, run->count * sort->row_bytes);
     run->count = 0;
     return true;
 }
@@ -164,6 +168,7 @@ bool point_sort_run(point_sort *sort, stp_source *source, const sort_request *re
                    0};
     // How many points pass a filter is not known beforehand. If they do not fit, writing says so.
     uint64_t needed = source->points * sort->row_bytes / (source->filtered ? 16 : 1);
+    sort->outgrows_cache = needed > available_memory() / 2;
     scan_request scan = {.workers = request->workers,
                          .task_points = job.capacity,
                          .receive = add_points,
@@ -217,6 +222,18 @@ static byte_piece rows_around(const point_sort *sort, const sort_run *run, key_r
     return (byte_piece){run->position + first * sort->row_bytes, (end - first) * sort->row_bytes, NULL};
 }
 
+static void advise(const point_sort *sort, key_range keys, int advice) {
+    for (size_t i = 0; sort->outgrows_cache && i < sort->runs->len; i++) {
+        byte_piece piece = rows_around(sort, &g_array_index(sort->runs, sort_run, i), keys);
+        if (piece.size > 0) // which would mean up to the end
+            (void)posix_fadvise(sort->rows.descriptor, (off_t)piece.position, (off_t)piece.size, advice);
+    }
+}
+
+void point_sort_expect(const point_sort *sort, key_range keys) {
+    advise(sort, keys, POSIX_FADV_WILLNEED);
+}
+
 bool point_sort_load(const point_sort *sort, key_range keys, arena *scratch, sorted_points *out,
                      stp_error *error) {
     const sort_run *runs = (const sort_run *)(void *)sort->runs->data;
@@ -247,6 +264,7 @@ bool point_sort_load(const point_sort *sort, key_range keys, arena *scratch, sor
             out->count += key >= keys.first && key <= keys.last;
         }
     }
+    advise(sort, keys, POSIX_FADV_DONTNEED);
     sort_keyed(out->items, out->spare, out->count);
     return true;
 }

@@ -38,6 +38,7 @@ typedef struct {
     uint64_t points;
     integer_box bounds;
     byte_source rows;
+    bool outgrows_cache; // the system's, so the rows pass through it without staying
 } point_sort;
 
 // After either outcome, point_sort_free must be called.
@@ -58,6 +59,9 @@ typedef struct {
     uint8_t *rows;
     uint64_t *records; // of each row
 } sorted_points;
+
+// Has the disk start on keys that will be loaded soon.
+void point_sort_expect(const point_sort *sort, key_range keys);
 
 // Everything is in `scratch`. Any thread may call this.
 bool point_sort_load(const point_sort *sort, key_range keys, arena *scratch, sorted_points *out,
