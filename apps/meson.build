@@ -1,6 +1,7 @@
 # The programs see the library only through its public headers.
 app_headers = include_directories('.')
-app_common = static_library('app-common', 'common/settings.c', include_directories: app_headers,
+app_common = static_library('app-common', 'common/settings.c', 'common/settings_apply.c',
+                            include_directories: app_headers,
                             dependencies: [stippel, glib, maths])
 app_base = declare_dependency(link_with: app_common, include_directories: app_headers,
                               dependencies: [stippel, glib, maths])
@@ -8,9 +9,12 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
 cli_sources = files(
   'cli/cache.c',
   'cli/convert.c',
+  'cli/film.c',
   'cli/info.c',
   'cli/info_json.c',
+  'cli/info_mesh.c',
   'cli/info_text.c',
+  'cli/inputs.c',
   'cli/main.c',
   'cli/output_name.c',
   'cli/render.c',

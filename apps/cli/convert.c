@@ -1,21 +1,10 @@
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/terminal.h"
-
-#include <math.h>
 
 typedef struct {
     char *output, *where, *crop, *to_crs, *tile, *scale;
 } convert_arguments;
-
-// As text, because GLib would read numbers by the user's locale. NULL is 0.
-static bool parse_size(const char *option, const char *text, double *out) {
-    char *end = NULL;
-    *out = text ? g_ascii_strtod(text, &end) : 0;
-    if (!text || (end != text && !*end && *out > 0 && isfinite(*out)))
-        return true;
-    print_usage_error("%s takes a number above 0, not \"%s\"", option, text);
-    return false;
-}
 
 // A file that was named and cannot be opened stops the job. One in a folder is left out.
 static int open_inputs(stp_context *context, char **paths, GPtrArray *sources, const stp_progress *progress) {
@@ -69,12 +58,17 @@ int convert_and_report(stp_source *const *sources, size_t count, const char *out
     return status;
 }
 
-static int run(const settings *chosen, const convert_arguments *given, char **paths) {
+static int run(settings *chosen, const convert_arguments *given, char **paths) {
     stp_convert_options options = {.where = given->where, .crop = given->crop, .to_crs = given->to_crs};
     if (!paths[0] || !given->output)
         return print_usage_error("convert needs %s", paths[0] ? "-o OUT" : "a file");
-    if (!parse_size("--tile", given->tile, &options.tile_size) ||
-        !parse_size("--scale", given->scale, &options.scale))
+    if (stp_names_mesh_output(given->output))
+        return given->where || given->crop || given->to_crs || given->tile || given->scale
+                   ? print_usage_error(
+                         "--where, --crop, --to-crs, --tile and --scale work on points, not on meshes")
+                   : inputs_export_meshes(chosen, NULL, paths, given->output);
+    if (!parse_positive("--tile", given->tile, &options.tile_size) ||
+        !parse_positive("--scale", given->scale, &options.scale))
         return EXIT_USAGE;
     stp_error error;
     stp_context *context = settings_context(chosen, paths, &error);
@@ -97,8 +91,8 @@ int command_convert(char ***arguments) {
     settings chosen = settings_default();
     convert_arguments given = {0};
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The file to write: .las, .laz or .copc.laz",
-         "OUT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
+         "The file to write: .las, .laz or .copc.laz, or for meshes .ply, .obj or .stl", "OUT"},
         {"where", 0, 0, G_OPTION_ARG_FILENAME, &given.where, stp_style_option("where")->help, "EXPR"},
         {"crop", 0, 0, G_OPTION_ARG_FILENAME, &given.crop,
          "Only the points in XMIN,YMIN,XMAX,YMAX, in XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX or in a GeoJSON file's "
@@ -113,8 +107,10 @@ int command_convert(char ***arguments) {
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = g_option_context_new("FILE... -o OUT");
-    g_option_context_set_summary(parser, "Writes the points of all files into one, or into tiles.");
+    g_option_context_set_summary(
+        parser, "Writes the points of all files into one or into tiles, or their meshes into one.");
     settings_add_machine_options(parser, &chosen);
+    settings_add_layer_options(parser, &chosen, (const char *[]){"solid-color", "texture", "up", NULL});
     g_option_context_add_main_entries(parser, entries, NULL);
     int status =
         settings_parse(parser, &chosen, arguments) ? run(&chosen, &given, *arguments + 1) : EXIT_USAGE;

@@ -26,7 +26,7 @@ static void adopt_statistics(file_report *report) {
     }
 }
 
-static int describe(info_job *job, const char *path) {
+static int describe_points(info_job *job, const char *path) {
     stp_error error;
     progress_bar bar;
     progress_bar_start(&bar, "Reading");
@@ -55,6 +55,40 @@ static int describe(info_job *job, const char *path) {
     stp_statistics_free(statistics);
     stp_source_close(source);
     return nothing_whole ? EXIT_FAILED : damaged ? EXIT_DAMAGED : EXIT_SUCCESS;
+}
+
+static int describe(info_job *job, const char *path) {
+    stp_file_kind kind = stp_identify(path);
+    if (kind != STP_FILE_MESH && kind != STP_FILE_GEOJSON)
+        return describe_points(job, path);
+    if (job->where)
+        return print_usage_error("%s: --where works on points, and it holds none", path);
+    if (!job->json && job->described++ > 0)
+        putchar('\n');
+    return (kind == STP_FILE_MESH ? describe_mesh : describe_overlay)(job->context, path, job->json);
+}
+
+// A scene file stands for the files that it names.
+static int describe_all(info_job *job, char *const *paths, bool in_scene) {
+    int status = EXIT_SUCCESS;
+    for (; *paths; paths++) {
+        stp_error error;
+        bool is_scene = !in_scene && stp_identify(*paths) == STP_FILE_SCENE;
+        stp_scene_file *scene = is_scene ? stp_scene_file_read(*paths, &error) : NULL;
+        g_auto(GStrv) files = scene      ? stp_scene_file_inputs(scene)
+                              : is_scene ? NULL
+                                         : stp_list_files(*paths, &error);
+        stp_scene_file_free(scene);
+        if (!files)
+            status = worse_status(status, print_error(&error));
+        else if (is_scene && !files[0])
+            print_message("%s: the scene names no data file", *paths);
+        else if (is_scene)
+            status = worse_status(status, describe_all(job, files, true));
+        for (char **file = files; !is_scene && file && *file; file++)
+            status = worse_status(status, describe(job, *file));
+    }
+    return status;
 }
 
 int command_info(char ***arguments) {
@@ -86,15 +120,7 @@ int command_info(char ***arguments) {
     job.context = settings_context(&chosen, *arguments + 1, &error);
     if (!job.context)
         return print_error(&error);
-    int status = EXIT_SUCCESS;
-    for (char **path = *arguments + 1; *path; path++) {
-        char **files = stp_list_files(*path, &error);
-        if (!files)
-            status = worse_status(status, print_error(&error));
-        for (char **file = files; file && *file; file++)
-            status = worse_status(status, describe(&job, *file));
-        stp_free_list(files);
-    }
+    int status = describe_all(&job, *arguments + 1, false);
     stp_context_destroy(job.context);
     return status;
 }

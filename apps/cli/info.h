@@ -3,6 +3,9 @@
 
 #include "stippel/stippel.h"
 
+#include <glib.h>
+#include <jansson.h>
+
 typedef struct {
     stp_source *source;
     stp_source_info info; // with statistics, its count and bounds are the data's own
@@ -14,3 +17,10 @@ typedef struct {
 
 void print_report_text(const file_report *report);
 void print_report_json(const file_report *report);
+
+// These return the exit status.
+int describe_mesh(stp_context *context, const char *path, bool json);
+int describe_overlay(stp_context *context, const char *path, bool json);
+
+void print_row(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
+json_t *json_triple(const double values[3]);

@@ -9,7 +9,7 @@ static json_t *number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *triple(const double values[3]) {
+json_t *json_triple(const double values[3]) {
     return json_pack("[ooo]", number(values[0]), number(values[1]), number(values[2]));
 }
 
@@ -58,11 +58,12 @@ void print_report_json(const file_report *report) {
     static const double NOWHERE[3] = {0};
     const stp_source_info *info = &report->info;
     const stp_crs_info *crs = &report->crs;
-    json_t *object = json_pack(
-        "{ss ss sI so so ss ss sI so so}", "file", info->name, "kind", "points", "points",
-        (json_int_t)info->points, "min", triple(info->points ? info->min : NOWHERE), "max",
-        triple(info->points ? info->max : NOWHERE), "format", info->format, "software", info->software,
-        "chunks", (json_int_t)info->chunks, "scale", triple(info->scale), "offset", triple(info->offset));
+    json_t *object =
+        json_pack("{ss ss sI so so ss ss sI so so}", "file", info->name, "kind", "points", "points",
+                  (json_int_t)info->points, "min", json_triple(info->points ? info->min : NOWHERE), "max",
+                  json_triple(info->points ? info->max : NOWHERE), "format", info->format, "software",
+                  info->software, "chunks", (json_int_t)info->chunks, "scale", json_triple(info->scale),
+                  "offset", json_triple(info->offset));
     json_object_set_new(object, "crs",
                         json_pack("{ss? ss? ss? ss? ss*}", "name", or_null(crs->name), "code",
                                   or_null(crs->code), "horizontal_unit", or_null(crs->horizontal_unit),

@@ -7,9 +7,7 @@
 
 enum { LINE_WIDTH = 100, INDENT = 14, MOST_RECORDS_LISTED = 12 };
 
-static void print_row(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void print_row(const char *label, const char *format, ...) {
+void print_row(const char *label, const char *format, ...) {
     printf("  %-*s", INDENT - 2, label);
     va_list arguments;
     va_start(arguments, format);

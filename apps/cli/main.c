@@ -13,8 +13,8 @@ static const struct {
     int (*run)(char ***arguments);
 } COMMANDS[] = {
     {"info", "FILE... [--json] [--stats]", "describe files", command_info},
-    {"render", "FILE... -o OUT.png", "write a picture; needs no display or GPU", command_render},
-    {"convert", "FILE... -o OUT [options]", "merge, filter, crop, reproject or tile; write LAS, LAZ or COPC",
+    {"render", "FILE... -o OUT.png", "write a picture or a video; needs no display or GPU", command_render},
+    {"convert", "FILE... -o OUT [options]", "merge, filter, crop, reproject or tile points; convert meshes",
      command_convert},
     {"demo", "[NAME] [-o OUT]", "open generated data, or write it out", command_demo},
     {"cache", "[clear]", "show or empty the cache", command_cache},
@@ -27,7 +27,9 @@ static int print_help(void) {
         g_autofree char *call = g_strconcat(COMMANDS[i].name, " ", COMMANDS[i].usage, NULL);
         printf("  stippel %-36s %s\n", call, COMMANDS[i].help);
     }
-    puts("\nA FILE is a LAS, LAZ or COPC file, a folder of them, or an http or https URL.\n"
+    puts("\nA FILE holds points (LAS, LAZ, COPC), a mesh (PLY, OBJ, STL, OFF, glTF, FBX, COLLADA, 3MF), "
+         "GeoJSON\n"
+         "or a .stippel scene. It may also be a folder, or an http or https URL.\n"
          "\"stippel COMMAND --help\" lists a command's options. The window takes those of render.\n"
          "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but damaged data was left out.");
     return EXIT_SUCCESS;

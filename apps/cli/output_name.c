@@ -15,28 +15,15 @@ char *numbered_name(const char *path, int number, int count) {
                            extension);
 }
 
-static bool refuse(stp_error *error, stp_error_code code, const char *path, const char *reason) {
-    error->code = code;
-    g_snprintf(error->message, sizeof error->message, "%s: %s", path, reason);
-    return false;
-}
-
 bool check_folder_exists(const char *path, stp_error *error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-           refuse(error, STP_ERROR_IO, path, "cannot write: its folder does not exist");
+    *error = (stp_error){.code = STP_ERROR_IO};
+    g_snprintf(error->message, sizeof error->message, "%s: cannot write: its folder does not exist", path);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR);
 }
 
-bool check_not_an_input(const char *path, char *const *inputs, stp_error *error) {
-    struct stat output, input;
-    if (stat(path, &output) != 0)
-        return true;
-    for (; *inputs; inputs++) {
-        g_auto(GStrv) files = stp_list_files(*inputs, NULL);
-        for (char **file = files; file && *file; file++)
-            if (stat(*file, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-                return refuse(error, STP_ERROR_ARGUMENT, path,
-                              "it is one of the inputs, and will not be replaced");
-    }
-    return true;
+bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }

@@ -11,5 +11,5 @@ char *numbered_name(const char *path, int number, int count);
 
 bool check_folder_exists(const char *path, stp_error *error);
 
-// By identity, so that links and other spellings count, and so do the files in an input folder.
-bool check_not_an_input(const char *path, char *const *inputs, stp_error *error);
+// Under any names.
+bool is_same_file(const char *a, const char *b);

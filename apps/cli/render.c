@@ -1,23 +1,24 @@
-// `stippel render`, and `stippel demo`, which is the same with generated data.
+// `stippel render`, and `stippel demo`, which is the same with a generated scene.
 #include "cli/commands.h"
+#include "cli/film.h"
 #include "cli/output_name.h"
 #include "cli/terminal.h"
 
 #include <string.h>
 
-enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080, MOST_FRAMES = 100000 };
+enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
 
 typedef struct {
     settings chosen;
     char *output;
-    int turntable;
+    film motion;
     gboolean timings;
     char **files;
     const char *demo;
 
     gint64 start;
     progress_bar bar;
-    stp_scene *scene;
+    opened_inputs inputs;
     stp_renderer *renderer;
     stp_picture picture;
 } render_job;
@@ -26,49 +27,40 @@ static double seconds_since(gint64 start) {
     return (double)(g_get_monotonic_time() - start) / 1e6;
 }
 
-static bool open_inputs(render_job *job, stp_context *context, stp_error *error) {
-    if (job->demo) {
-        stp_source *source = stp_source_open_demo(context, job->demo, error);
-        return source && stp_scene_add(job->scene, source, error);
-    }
-    for (char **file = job->files; *file; file++)
-        if (!stp_scene_open(job->scene, *file, &job->bar.progress, error))
-            return false;
-    return true;
+static bool draw_frame(render_job *job, int number, stp_frame_result *result, stp_error *error) {
+    stp_frame frame = {.camera = film_camera(&job->motion, number),
+                       .style = job->chosen.style,
+                       .scale = job->chosen.scale,
+                       .progress = number == 0 ? &job->bar.progress : NULL};
+    if (number > 0)
+        stp_scene_advance(job->inputs.scene, 1 / job->motion.rate);
+    return stp_renderer_draw(job->renderer, &frame, &job->picture, result, error);
 }
 
-static bool save_frame(const render_job *job, int frame, stp_error *error) {
-    if (!job->output)
-        return true;
-    g_autofree char *path =
-        job->turntable > 0 ? numbered_name(job->output, frame, job->turntable) : g_strdup(job->output);
-    return check_not_an_input(path, job->files, error) && stp_picture_save_png(&job->picture, path, error);
-}
-
-// The first view is drawn once before the turn, so that the time of a frame holds no loading.
+// For timing, the first view is drawn once more after the others, so that the time of a frame holds no
+// loading.
 static bool draw_frames(render_job *job, stp_error *error) {
-    stp_frame frame = {.style = job->chosen.style, .progress = &job->bar.progress};
-    settings_camera(&job->chosen, job->scene, (double)job->picture.width / job->picture.height,
-                    &frame.camera);
+    film *motion = &job->motion;
+    stp_camera camera;
     stp_frame_result first, result;
-    if (!stp_renderer_draw(job->renderer, &frame, &job->picture, &first, error))
+    settings_camera(&job->chosen, job->inputs.scene, (double)job->picture.width / job->picture.height,
+                    &camera);
+    if (!film_plan(motion, &job->chosen, &job->inputs.shown, &camera, error) ||
+        !draw_frame(job, 0, &first, error))
         return false;
     double complete_s = seconds_since(job->start), total_ms = 0;
     if (first.filtered_out) {
         progress_bar_clear(&job->bar);
         print_message("no point in the picture passes the filter");
     }
-    if (!save_frame(job, 0, error))
+    if (!film_save(motion, job->inputs.scene, job->output, 0, &job->picture, error))
         return false;
-    const stp_camera start = frame.camera;
-    int frames = job->timings ? job->turntable : job->turntable - 1;
-    frame.progress = NULL;
+    int frames = job->timings ? motion->frames : motion->frames - 1;
     job->bar.label = "Drawing";
     for (int i = 1; i <= frames; i++) {
-        frame.camera = start;
-        stp_camera_orbit(&frame.camera, start.target, 360.0 * i / job->turntable, 0);
-        if (!stp_renderer_draw(job->renderer, &frame, &job->picture, &result, error) ||
-            (i < job->turntable && !save_frame(job, i, error)))
+        if (!draw_frame(job, i, &result, error) ||
+            (i < motion->frames &&
+             !film_save(motion, job->inputs.scene, job->output, i, &job->picture, error)))
             return false;
         total_ms += result.milliseconds;
         if (job->bar.progress.report)
@@ -85,58 +77,60 @@ static bool draw_frames(render_job *job, stp_error *error) {
     return true;
 }
 
-static int report_layers(stp_scene *scene) {
-    int status = EXIT_SUCCESS;
-    stp_layer_info layer;
-    for (size_t i = 0; stp_scene_layer(scene, i, &layer); i++) {
-        if (layer.note[0])
-            print_message("%s: %s", layer.name, layer.note);
-        if (layer.problem.code != STP_OK)
-            print_error(&layer.problem);
-        else if (layer.points == 0)
-            print_message("%s: 0 points", layer.name);
-        if (layer.problem.code != STP_OK)
-            status =
-                worse_status(status, layer.problem.code == STP_ERROR_FORMAT ? EXIT_DAMAGED : EXIT_FAILED);
-    }
-    return status;
-}
-
 static bool nothing_is_whole(stp_scene *scene) {
     stp_scene_summary summary;
     stp_scene_summarize(scene, &summary);
-    return summary.points > 0 && summary.points_read == 0;
+    stp_layer_info layer;
+    bool lost = summary.points > 0 && summary.points_read == 0;
+    for (size_t i = 0; !lost && stp_scene_layer(scene, i, &layer); i++)
+        lost = layer.kind == STP_LAYER_MISSING;
+    return lost && !summary.has_content;
+}
+
+// The scene as the options have made it, with the camera that a picture would have.
+static bool save_scene(render_job *job, stp_error *error) {
+    stp_presentation *shown = &job->inputs.shown;
+    const settings *chosen = &job->chosen;
+    shown->style = chosen->style;
+    shown->width = chosen->width;
+    shown->height = chosen->height;
+    shown->scale = chosen->scale;
+    shown->has_camera = settings_camera(chosen, job->inputs.scene,
+                                        (double)job->picture.width / job->picture.height, &shown->camera);
+    return stp_scene_save(job->inputs.scene, shown, job->output, error);
 }
 
 static int run(render_job *job) {
-    if (job->output && !has_extension(job->output, ".png"))
-        return print_usage_error("%s: pictures are written as PNG, so the name has to end in .png",
+    bool saves_scene = job->output && has_extension(job->output, ".stippel");
+    if (job->output && !has_extension(job->output, ".png") && !stp_names_video(job->output) && !saves_scene)
+        return print_usage_error("%s: the name has to end in .png for pictures, .mp4, .mov, .mkv, .webm or "
+                                 ".gif for a video, or .stippel for the scene",
                                  job->output);
-    if (job->turntable < 0 || job->turntable > MOST_FRAMES)
-        return print_usage_error("--turntable takes up to %d frames", MOST_FRAMES);
+    if (!film_check(&job->motion, job->output))
+        return EXIT_USAGE;
     settings *chosen = &job->chosen;
     stp_error error;
-    stp_context *context = settings_context(chosen, job->demo ? NULL : job->files, &error);
-    if (!context)
+    for (char **file = job->files; saves_scene && *file; file++)
+        if (is_same_file(*file, job->output))
+            return print_usage_error("%s: it is one of the inputs, and will not be replaced", job->output);
+    if (job->output && !check_folder_exists(job->output, &error))
         return print_error(&error);
-    job->scene = stp_scene_create(context, &(stp_scene_options){.only_style = &chosen->style});
     progress_bar_start(&job->bar, "Reading");
-    bool ready = (!job->output || check_folder_exists(job->output, &error)) &&
+    bool ready = inputs_open(&job->inputs, chosen, job->demo, job->files, true, &job->bar.progress, &error) &&
                  stp_picture_create(&job->picture, chosen->width ? chosen->width : DEFAULT_WIDTH,
                                     chosen->height ? chosen->height : DEFAULT_HEIGHT, &error) &&
-                 open_inputs(job, context, &error) &&
-                 stp_scene_check_style(job->scene, &chosen->style, &error) &&
-                 (job->renderer = stp_renderer_create(job->scene, chosen->backend, &error)) &&
-                 stp_scene_load(job->scene, &job->bar.progress, &error);
-    bool empty = ready && nothing_is_whole(job->scene), done = ready && !empty && draw_frames(job, &error);
+                 stp_scene_check_style(job->inputs.scene, &chosen->style, &error) &&
+                 (job->renderer = stp_renderer_create(job->inputs.scene, chosen->backend, &error)) &&
+                 stp_scene_load(job->inputs.scene, &job->bar.progress, &error);
+    bool empty = ready && !saves_scene && nothing_is_whole(job->inputs.scene),
+         done = ready && !empty && (saves_scene ? save_scene : draw_frames)(job, &error);
     progress_bar_clear(&job->bar);
-    int status = ready ? report_layers(job->scene) : EXIT_SUCCESS;
+    int status = ready ? inputs_report(&job->inputs) : EXIT_SUCCESS;
     if (!done)
         status = empty ? EXIT_FAILED : print_filter_error(&error, chosen->style.where);
     stp_renderer_destroy(job->renderer);
     stp_picture_free(&job->picture);
-    stp_scene_destroy(job->scene);
-    stp_context_destroy(context);
+    inputs_close(&job->inputs);
     return status;
 }
 
@@ -144,9 +138,9 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
     *job = (render_job){.chosen = settings_default(), .start = g_get_monotonic_time()};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &job->output,
-         "The picture to write (default size: 1920x1080)", "OUT.png"},
-        {"turntable", 0, 0, G_OPTION_ARG_INT, &job->turntable,
-         "N numbered frames around the target; without -o they are drawn and dropped", "N"},
+         "The picture to write (default size: 1920x1080), a video such as OUT.mp4, or the scene as "
+         "OUT.stippel",
+         "OUT.png"},
         {"timings", 0, 0, G_OPTION_ARG_NONE, &job->timings, "Print how long things took, as JSON", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -154,6 +148,7 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
     g_option_context_set_summary(parser, summary);
     settings_add_view_options(parser, &job->chosen);
     settings_add_machine_options(parser, &job->chosen);
+    film_add_options(parser, &job->motion);
     g_option_context_add_main_entries(parser, entries, NULL);
     bool parsed = settings_parse(parser, &job->chosen, arguments);
     job->files = *arguments + 1;
@@ -166,14 +161,15 @@ int command_render(char ***arguments) {
                         "Draws files into a picture, with no display or GPU needed.", arguments)
                      ? EXIT_USAGE
                  : !job.files[0] ? print_usage_error("render needs a file")
-                 : !job.output && job.turntable == 0 && !job.timings
+                 : !job.output && !film_is_wanted(&job.motion) && !job.timings
                      ? print_usage_error("render needs -o OUT.png")
                      : run(&job);
+    film_free(&job.motion);
     g_free(job.output);
     return status;
 }
 
-static int save_demo(const render_job *job) {
+static int save_demo_points(const render_job *job) {
     stp_error error;
     stp_context *context = settings_context(&job->chosen, NULL, &error);
     stp_source *source = context ? stp_source_open_demo(context, job->demo, &error) : NULL;
@@ -198,27 +194,28 @@ static int open_demo(const char *name, char **given) {
 }
 
 static int run_demo(render_job *job, const char *names, char **given) {
-    job->demo = job->files[0] ? job->files[0] : stp_demo_names()[0];
-    if (job->files[0] && job->files[1])
+    job->demo = job->files[0] ? *job->files++ : stp_demo_names()[0];
+    if (job->files[0])
         return print_usage_error("demo takes one name");
     if (!g_strv_contains(stp_demo_names(), job->demo))
         return print_usage_error("there is no demo \"%s\"; there is: %s", job->demo, names);
     if (job->output && (has_extension(job->output, ".las") || has_extension(job->output, ".laz")))
-        return save_demo(job);
-    if (job->output && !has_extension(job->output, ".png"))
-        return print_usage_error("%s: the name has to end in .png, .las, .laz or .copc.laz", job->output);
-    return job->output || job->turntable != 0 ? run(job) : open_demo(job->demo, given);
+        return save_demo_points(job);
+    if (job->output && stp_names_mesh_output(job->output))
+        return inputs_export_meshes(&job->chosen, job->demo, job->files, job->output);
+    return job->output || film_is_wanted(&job->motion) ? run(job) : open_demo(job->demo, given);
 }
 
 int command_demo(char ***arguments) {
     g_auto(GStrv) given = g_strdupv(*arguments + 1);
     g_autofree char *names = g_strjoinv(", ", (char **)stp_demo_names());
     g_autofree char *summary = g_strdup_printf("Opens generated data in the window, or writes it with -o as "
-                                               ".png, .las, .laz or .copc.laz.\nNAME is one of: %s.",
+                                               "render or convert would.\nNAME is one of: %s.",
                                                names);
     render_job job;
     int status =
         parse(&job, "[NAME] [-o OUT]", summary, arguments) ? run_demo(&job, names, given) : EXIT_USAGE;
+    film_free(&job.motion);
     g_free(job.output);
     return status;
 }

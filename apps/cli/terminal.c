@@ -2,6 +2,7 @@
 
 #include "common/settings.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -43,6 +44,24 @@ int print_usage_error(const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "Try \"%s --help\".\n", g_get_prgname());
     return EXIT_USAGE;
+}
+
+bool parse_positive(const char *option, const char *text, double *out) {
+    char *end = NULL;
+    *out = text ? g_ascii_strtod(text, &end) : 0;
+    if (!text || (end != text && !*end && *out > 0 && isfinite(*out)))
+        return true;
+    print_usage_error("%s takes a number above 0, not \"%s\"", option, text);
+    return false;
+}
+
+bool refuse_usage(stp_error *error, const char *format, ...) {
+    *error = (stp_error){.code = STP_ERROR_ARGUMENT};
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
 }
 
 static bool draw_bar(void *user, double fraction) {

@@ -20,6 +20,12 @@ void print_json_line(json_t *value, int digits);
 // Says what is wrong with the call and where help is, and returns EXIT_USAGE.
 int print_usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+// The same as an error, for later. Always false.
+bool refuse_usage(stp_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// An option's number, taken as text because GLib would read it by the user's locale. NULL is 0.
+bool parse_positive(const char *option, const char *text, double *out);
+
 // A bar that shows only on a terminal, and only once the work has taken a moment.
 typedef struct {
     stp_progress progress;

@@ -97,6 +97,20 @@ static gboolean set_fov(const char *option, const char *value, void *user, GErro
     return TRUE;
 }
 
+static gboolean set_roll(const char *option, const char *value, void *user, GError **error) {
+    double *degrees = &((settings *)user)->roll_degrees;
+    if (!parse_numbers(value, ",", degrees, 1) || fabs(*degrees) > 360)
+        return REFUSE(error, "%s takes an angle from -360 to 360 degrees, not \"%s\"", option, value);
+    return TRUE;
+}
+
+static gboolean set_scale(const char *option, const char *value, void *user, GError **error) {
+    double *scale = &((settings *)user)->scale;
+    if (!parse_numbers(value, ",", scale, 1) || *scale < 0.25 || *scale > 3)
+        return REFUSE(error, "%s takes a number from 0.25 to 3, not \"%s\"", option, value);
+    return TRUE;
+}
+
 static gboolean set_orthographic(const char *option, const char *value, void *user, GError **error) {
     (void)option, (void)value, (void)error;
     ((settings *)user)->orthographic = true;
@@ -118,12 +132,15 @@ static gboolean set_backend(const char *option, const char *value, void *user, G
 // A switch has no value, and one that is on by default is turned off by "--no-NAME".
 static gboolean set_style(const char *option, const char *value, void *user, GError **error) {
     bool negated = !value && g_str_has_prefix(option, "--no-");
+    settings *chosen = user;
+    const char *name = option + strlen(negated ? "--no-" : "--");
+    const stp_option *whole = stp_style_option(name), *own = stp_option_find(stp_layer_options(), name);
+    value = g_intern_string(value ? value : negated ? "false" : "true");
+    *(whole ? &chosen->style_values[whole - stp_style_options()]
+            : &chosen->layer_values[own - stp_layer_options()]) = value;
+    stp_layer_style trial;
     stp_error failure;
-    if (stp_style_set(&((settings *)user)->style, option + strlen(negated ? "--no-" : "--"),
-                      value     ? value
-                      : negated ? "false"
-                                : "true",
-                      &failure))
+    if (stp_option_set(whole ? whole : own, whole ? (void *)&chosen->style : &trial, value, &failure))
         return TRUE;
     g_autofree char *explanation = settings_explain(&failure, value);
     return REFUSE(error, "%s%s", strcmp(option, "--where") == 0 ? "" : "--", explanation);
@@ -183,6 +200,9 @@ void settings_add_view_options(GOptionContext *parser, settings *chosen) {
                      "SIDE"),
         VALUE_OPTION("camera", set_camera, "Eye and target, in the file's coordinates", "EX,EY,EZ,TX,TY,TZ"),
         VALUE_OPTION("fov", set_fov, "Perspective with this vertical angle (default: 30)", "DEGREES"),
+        VALUE_OPTION("roll", set_roll, "Turn the camera about its line of sight", "DEGREES"),
+        VALUE_OPTION("pixel-scale", set_scale, "Enlarge text, lines and points, as 2 does for a HiDPI screen",
+                     "FACTOR"),
         {"ortho", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (void *)set_orthographic,
          "Orthographic projection", NULL},
         VALUE_OPTION("backend", set_backend, "auto, cpu or gpu (default: auto, a real GPU or else the CPU)",
@@ -193,6 +213,13 @@ void settings_add_view_options(GOptionContext *parser, settings *chosen) {
     g_option_group_add_entries(group, ENTRIES);
     for (const stp_option *option = stp_style_options(); option->name; option++)
         add_style_option(group, option);
+    for (const stp_option *option = stp_layer_options(); option->name; option++)
+        add_style_option(group, option);
+}
+
+void settings_add_layer_options(GOptionContext *parser, settings *chosen, const char *const *names) {
+    for (; *names; names++)
+        add_style_option(main_group(parser, chosen), stp_option_find(stp_layer_options(), *names));
 }
 
 bool settings_parse(GOptionContext *parser, const settings *chosen, char ***arguments) {
@@ -230,21 +257,4 @@ char *settings_explain(const stp_error *error, const char *filter) {
     for (char *at = line; *at; at++)
         *at = g_ascii_iscntrl(*at) ? ' ' : *at;
     return g_strdup_printf("%s\n  %s\n  %*s^", error->message, line, error->column - 1, "");
-}
-
-bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, stp_camera *camera) {
-    *camera = stp_camera_default();
-    camera->orthographic = chosen->orthographic;
-    if (chosen->fov_degrees > 0)
-        camera->fov_degrees = chosen->fov_degrees;
-    if (chosen->has_camera) {
-        double eye[3], target[3];
-        stp_scene_from_world(scene, chosen->eye, eye);
-        stp_scene_from_world(scene, chosen->target, target);
-        return stp_camera_look_at(camera, eye, target);
-    }
-    if (chosen->view == STP_VIEW_COUNT)
-        return stp_scene_home(scene, &chosen->style, camera, aspect);
-    stp_camera_set_view(camera, chosen->view);
-    return stp_scene_frame(scene, &chosen->style, camera, aspect);
 }

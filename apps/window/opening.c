@@ -88,9 +88,11 @@ static void generate_demo(void *data, const stp_progress *progress) {
     (void)progress;
     opening *self = data;
     stp_error error;
-    stp_source *source = stp_source_open_demo(self->model->context, self->names[0], &error);
-    if (!source || !stp_scene_add(self->model->scene, source, &error))
+    stp_scene_file *file = stp_scene_file_demo(self->names[0], &error);
+    g_autofree stp_presentation *shown = g_new(stp_presentation, 1);
+    if (!file || !stp_scene_add_file(self->model->scene, file, shown, NULL, &error))
         self->errors[0] = error;
+    stp_scene_file_free(file);
 }
 
 void open_demo(viewer *model, const char *name) {

@@ -32,6 +32,16 @@ stp_camera stp_camera_default(void);
 void stp_camera_set_view(stp_camera *camera, stp_view view);
 void stp_camera_set_angles(stp_camera *camera, double azimuth_degrees, double elevation_degrees);
 
+// The inverse of stp_camera_set_angles followed by stp_camera_roll. Looking straight down or up has no roll.
+void stp_camera_angles(const stp_camera *camera, double *azimuth_degrees, double *elevation_degrees,
+                       double *roll_degrees);
+
+// Turns the camera anticlockwise about its line of sight, so the picture turns clockwise.
+void stp_camera_roll(stp_camera *camera, double degrees);
+
+// By rows. It takes scene coordinates to the camera's own: right, up and back from the eye.
+void stp_camera_matrix(const stp_camera *camera, double out[4][4]);
+
 // False if the eye is at the target.
 bool stp_camera_look_at(stp_camera *camera, const double eye[3], const double target[3]);
 
@@ -54,6 +64,11 @@ bool stp_camera_project(const stp_camera *camera, int width, int height, const d
 void stp_camera_orbit(stp_camera *camera, const double pivot[3], double azimuth_degrees,
                       double elevation_degrees);
 
+// A free trackball: the scene turns about `pivot` like a ball in the middle of the picture that the pointer
+// drags from one pixel position to another. Outside the ball, it rolls.
+void stp_camera_tumble(stp_camera *camera, const double pivot[3], int width, int height, const double from[2],
+                       const double to[2]);
+
 // Moves eye and target along the camera's own axes, in scene units.
 void stp_camera_move(stp_camera *camera, double right, double up, double forward);
 
@@ -62,3 +77,7 @@ void stp_camera_zoom(stp_camera *camera, const double anchor[3], double factor);
 
 // The camera at `fraction` (0 to 1) of a smooth way between two.
 stp_camera stp_camera_blend(const stp_camera *from, const stp_camera *to, double fraction);
+
+// The camera at `fraction` of a way through one or more, which takes equally long between any two. It
+// starts and ends at rest, and has no corners.
+stp_camera stp_camera_along(const stp_camera *cameras, size_t count, double fraction);

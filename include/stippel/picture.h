@@ -16,3 +16,15 @@ void stp_picture_free(stp_picture *picture);
 
 // An existing file is replaced only by a complete one.
 bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error);
+
+// A video, written by the ffmpeg program. The file appears, or is replaced, only when it is finished.
+typedef struct stp_video stp_video;
+
+// Whether the name ends in ".mp4", ".mov", ".mkv", ".webm" or ".gif".
+bool stp_names_video(const char *path);
+
+stp_video *stp_video_create(const char *path, int width, int height, double frames_per_second,
+                            stp_error *error);
+bool stp_video_add(stp_video *video, const stp_picture *frame, stp_error *error);
+bool stp_video_finish(stp_video *video, stp_error *error);
+void stp_video_destroy(stp_video *video);

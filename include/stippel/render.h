@@ -33,8 +33,8 @@ typedef struct {
     stp_style style;
     stp_detail detail;
     double preview_ms; // 0 means 20
-    double scale;      // pixels per unit of overlay and point size: 2 on a HiDPI screen. With 0 it is 1,
-                       // except that the overlay grows with large pictures
+    double scale;      // pixels per unit of overlay, lines and points: 2 on a HiDPI screen. With 0 it is 1,
+                       // except that the overlay and lines grow with large pictures
     const stp_progress *progress;
 } stp_frame;
 
@@ -54,8 +54,9 @@ typedef struct {
     double position[3]; // in the scene
     double world[3];
     stp_layer_id layer;
-    uint64_t record; // the point's number in its file, from 0
+    uint64_t record; // the point's or the triangle's number in its file, from 0
 } stp_pick;
 
-// The point that the last frame shows nearest to a pixel, within `radius` pixels (at most 32).
+// The point or the place on a mesh that the last frame shows nearest to a pixel, within `radius` pixels (at
+// most 32).
 bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out);

@@ -1,4 +1,5 @@
-// A scene: layers of points in one space, kept within the context's memory limit.
+// A scene: layers of points, meshes and lines in one space. Points are kept within the context's memory
+// limit.
 #pragma once
 
 #include "stippel/camera.h"
@@ -17,6 +18,7 @@ typedef struct {
     void *user;
     // With this, only the fields that this style needs are decoded and kept; others cannot be drawn.
     const stp_style *only_style;
+    bool never_drawn; // it is only to be described, saved or exported
 } stp_scene_options;
 
 stp_scene *stp_scene_create(stp_context *context, const stp_scene_options *options);
@@ -26,7 +28,7 @@ void stp_scene_destroy(stp_scene *scene);
 typedef uint32_t stp_layer_id;
 
 // Adds a file, a URL, or a folder of files as one layer, lined up with the first. Fails where that would take
-// a geoid grid that is not installed.
+// a geoid grid that is not installed. A folder of meshes becomes a layer for each, and the last is returned.
 stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progress *progress,
                             stp_error *error);
 
@@ -42,14 +44,26 @@ bool stp_scene_load(stp_scene *scene, const stp_progress *progress, stp_error *e
 // Stops or resumes looking through the present layers. What has been read stays.
 void stp_scene_pause_loading(stp_scene *scene, bool paused);
 
+typedef enum {
+    STP_LAYER_POINTS,
+    STP_LAYER_MESH,
+    STP_LAYER_LINES,   // and labels
+    STP_LAYER_MISSING, // a scene file names it, but it could not be opened
+} stp_layer_kind;
+
 typedef struct {
     stp_layer_id id;
+    stp_layer_kind kind;
     char name[256];
+    char path[STP_PATH_SIZE]; // absolute, a URL, or "" for what is generated
+    const char *shape;        // the name of its kind of shape, or NULL
+    bool posed;               // it has been moved, turned or scaled
     bool visible;
     bool loading, paused;
-    uint64_t points, points_read;
+    uint64_t points, points_read, triangles, lines, labels;
+    double min[3], max[3]; // in world coordinates; 0 while it has nothing to draw
     char crs[256];
-    char note[512];    // what was assumed about the coordinates, or ""
+    char note[512];    // what was assumed or done without, or ""
     stp_error problem; // damage or a failed read; its code is STP_OK when there is none
 } stp_layer_info;
 
@@ -58,9 +72,10 @@ bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out);
 
 // Of the visible layers, as far as they have been read.
 typedef struct {
-    uint64_t points, points_read, chunks;
+    uint64_t points, points_read, chunks, triangles;
     bool loading;
-    bool has_points;                          // there is something to frame and to draw
+    bool has_content; // there is something to frame and to draw
+    bool has_points;
     bool has_rgb, has_intensity, has_classes; // the field exists and varies
     uint64_t class_points[STP_CLASS_COUNT];
     bool degrees;           // world X and Y are longitude and latitude
@@ -79,12 +94,15 @@ void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[
 // Whether the style can be drawn. It cannot if no layer has a field that it colours or filters by.
 bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error);
 
-// World coordinates are those of the first layer's file. Scene coordinates are the same, except that all
+// Fails if `path` is one of the files that the layers were read from, textures included.
+bool stp_scene_check_output(stp_scene *scene, const char *path, stp_error *error);
+
+// World coordinates are those of the first file of points. Scene coordinates are the same, except that all
 // three axes have one unit: heights take the horizontal unit, and degrees become local metres.
 void stp_scene_from_world(stp_scene *scene, const double world[3], double out[3]);
 void stp_scene_to_world(stp_scene *scene, const double position[3], double out[3]);
 
-// Sets target and distance so that the visible points, strays aside, fill a picture of that width over
+// Sets target and distance so that the visible layers, strays aside, fill a picture of that width over
 // height. `stp_scene_home` also picks a direction that suits their shape. False with nothing to show.
 // `style` may be NULL; where its filter leaves only a small part, that part is framed.
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);

@@ -11,14 +11,19 @@ typedef struct stp_source stp_source;
 stp_source *stp_source_open(stp_context *context, const char *path, const stp_progress *progress,
                             stp_error *error);
 
-// Generated data. `stp_demo_names` ends with NULL.
+// Generated points: "town".
 stp_source *stp_source_open_demo(stp_context *context, const char *name, stp_error *error);
-const char *const *stp_demo_names(void);
 
 void stp_source_close(stp_source *source);
 
-// The point files that `path` stands for: itself, or those in that folder and below it, sorted by name.
-// The list ends with NULL.
+typedef enum { STP_FILE_POINTS, STP_FILE_MESH, STP_FILE_GEOJSON, STP_FILE_SCENE } stp_file_kind;
+
+// By a file's first bytes where they tell, and else by its name; a URL only by its name. What is none of the
+// others counts as points, and opening it says what is wrong.
+stp_file_kind stp_identify(const char *path);
+
+// The files that `path` stands for: itself, or the point files in that folder and below it, sorted by name,
+// or its meshes if it has none. The list ends with NULL.
 char **stp_list_files(const char *path, stp_error *error);
 void stp_free_list(char **list);
 

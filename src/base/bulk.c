@@ -59,3 +59,9 @@ void bulk_free(void *memory, size_t bytes) {
     else if (memory && munmap(memory, bytes) != 0) // a process may have only so many holes
         madvise(memory, bytes, MADV_DONTNEED);
 }
+
+void bulk_advise(void *memory, size_t bytes) {
+    size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+    if (bytes > REGION / 4) // whole pages, or the mapping would be split and could no longer grow in place
+        madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+}

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/error.h"
+#include "stippel/option.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -65,4 +66,45 @@ bool stp_parse_size(const char *text, uint64_t *bytes) {
         return false;
     *bytes = (uint64_t)size;
     return true;
+}
+
+char *stp_format_number(char out[STP_NUMBER_TEXT_SIZE], double number) {
+    static const char *const FORMATS[] = {"%.15g", "%.16g", "%.17g"};
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
+        if (g_ascii_strtod(g_ascii_formatd(out, STP_NUMBER_TEXT_SIZE, FORMATS[i], number + 0.0), NULL) ==
+            number)
+            break;
+    return out;
+}
+
+static const struct {
+    const char *name;
+    uint32_t color;
+} NAMED_COLORS[] = {
+    {"black", 0xFF000000},  {"white", 0xFFFFFFFF}, {"gray", 0xFF808080},    {"grey", 0xFF808080},
+    {"silver", 0xFFC0C0C0}, {"red", 0xFFFF0000},   {"green", 0xFF008000},   {"blue", 0xFF0000FF},
+    {"yellow", 0xFFFFFF00}, {"cyan", 0xFF00FFFF},  {"magenta", 0xFFFF00FF}, {"orange", 0xFFFFA500},
+    {"purple", 0xFF800080}, {"navy", 0xFF000080},  {"skyblue", 0xFF87CEEB},
+};
+
+bool text_parse_color(const char *text, uint32_t *color) {
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMED_COLORS); i++) {
+        *color = NAMED_COLORS[i].color;
+        if (g_ascii_strcasecmp(text, NAMED_COLORS[i].name) == 0)
+            return true;
+    }
+    guint64 digits = 0;
+    if (text[0] != '#' || strlen(text) != 7 ||
+        !g_ascii_string_to_unsigned(text + 1, 16, 0, 0xFFFFFF, &digits, NULL))
+        return false;
+    *color = 0xFF000000 | (uint32_t)digits;
+    return true;
+}
+
+char *text_format_color(char *out, uint32_t color) {
+    g_snprintf(out, 16, "#%06x", color & 0xFFFFFF);
+    for (size_t i = G_N_ELEMENTS(NAMED_COLORS); i-- > 0;)
+        if (NAMED_COLORS[i].color == color)
+            g_strlcpy(out, NAMED_COLORS[i].name, 16);
+    return out;
 }

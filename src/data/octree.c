@@ -4,14 +4,6 @@
 
 enum { CELLS = 1 << OCTREE_DEPTH, SMALLEST_BUCKET = 200000, LARGEST_BUCKET = 1000000 };
 
-static uint64_t spread_bits(uint64_t bits) {
-    bits = (bits | bits << 32) & 0x1F00000000FFFF;
-    bits = (bits | bits << 16) & 0x1F0000FF0000FF;
-    bits = (bits | bits << 8) & 0x100F00F00F00F00F;
-    bits = (bits | bits << 4) & 0x10C30C30C30C30C3;
-    return (bits | bits << 2) & 0x1249249249249249;
-}
-
 static double finest_cell(const octree *tree, int axis, int32_t stored) {
     return stored * tree->factor[axis] + tree->offset[axis];
 }

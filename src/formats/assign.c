@@ -36,7 +36,9 @@ bool stp_context_assign(stp_context *context, const char *crs_text, const char *
     GHashTable *with_unit = height_unit ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
     for (; paths && *paths && (with_crs || with_unit); paths++)
         survey_claims(context, *paths, &with_crs, &with_unit);
-    context->crs = (assignment){g_strdup(crs_text), with_crs};
-    context->height_unit = (assignment){g_strdup(height_unit), with_unit};
+    if (crs_text)
+        context->crs = (assignment){g_strdup(crs_text), with_crs};
+    if (height_unit)
+        context->height_unit = (assignment){g_strdup(height_unit), with_unit};
     return true;
 }

@@ -1,9 +1,8 @@
 // Pictures in memory and as PNG. libdeflate compresses several times faster than libpng's zlib.
-#include "stippel/picture.h"
+#include "formats/png.h"
 
 #include "base/bulk.h"
 #include "base/endian.h"
-#include "base/output_file.h"
 
 #include <libdeflate.h>
 
@@ -74,22 +73,27 @@ static bool write_png(output_file *output, const stp_picture *picture, size_t ch
     return written && write_chunk(output, "IEND", "", 0, error);
 }
 
-bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error) {
+bool png_write(output_file *output, const stp_picture *picture, stp_error *error) {
     size_t channels = is_opaque(picture) ? 3 : 4,
            raw_size = pixel_count(picture) * channels + (size_t)picture->height;
     size_t bound = libdeflate_zlib_compress_bound(NULL, raw_size), memory = raw_size + 1 + bound;
     uint8_t *raw = bulk_allocate(memory);
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
-    output_file output;
-    bool saved = output_open(&output, path, error) && ((raw && compressor) || FAIL_MEMORY(error, path));
+    bool saved = (raw && compressor) || FAIL_MEMORY(error, output->name);
     if (saved) {
         pack_rows(picture, channels, raw);
         size_t size = libdeflate_zlib_compress(compressor, raw, raw_size, raw + raw_size + 1, bound);
-        saved = write_png(&output, picture, channels, raw + raw_size + 1, size, error) &&
-                output_commit(&output, error);
+        saved = write_png(output, picture, channels, raw + raw_size + 1, size, error);
     }
-    output_close(&output);
     libdeflate_free_compressor(compressor);
     bulk_free(raw, memory);
+    return saved;
+}
+
+bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error) {
+    output_file output;
+    bool saved = output_open(&output, path, error) && png_write(&output, picture, error) &&
+                 output_commit(&output, error);
+    output_close(&output);
     return saved;
 }

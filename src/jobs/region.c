@@ -1,6 +1,6 @@
 #include "jobs/region.h"
 
-#include "jobs/geojson.h"
+#include "formats/geojson.h"
 
 #include <string.h>
 
@@ -37,11 +37,6 @@ static bool parse_box(box *out, const char *text, stp_error *error) {
     return true;
 }
 
-static bool overlaps(const box *a, const box *b) {
-    return a->min[0] <= b->max[0] && b->min[0] <= a->max[0] && a->min[1] <= b->max[1] &&
-           b->min[1] <= a->max[1];
-}
-
 static void measure_edges(region *area) {
     area->bounds.min[0] = area->bounds.min[1] = INFINITY;
     area->bounds.max[0] = area->bounds.max[1] = -INFINITY;
@@ -58,23 +53,22 @@ bool region_parse(region *out, const char *text, const crs *data, const box *dat
         return parse_box(&out->bounds, text, error);
     }
     out->edges = g_array_new(FALSE, FALSE, sizeof(region_edge));
-    if (!geojson_read_polygons(text, out->edges, &out->system, error))
+    g_autoptr(drawing) lines = geojson_read(text, error);
+    if (!lines)
         return false;
+    for (size_t i = 0; i < lines->vertices->len; i++) {
+        const drawing_vertex *to = drawing_at(lines, i), *from = to->starts ? NULL : to - 1;
+        if (from && to->polygon)
+            g_array_append_vals(out->edges,
+                                &(region_edge){{from->position[0], from->position[1]},
+                                               {to->position[0], to->position[1]},
+                                               to->polygon - 1},
+                                1);
+    }
     measure_edges(out);
-    // GeoJSON is in longitude and latitude by its standard, and often in the survey's system in practice.
-    bool looks_geographic = out->bounds.min[0] >= -180 && out->bounds.max[0] <= 180 &&
-                            out->bounds.min[1] >= -90 && out->bounds.max[1] <= 90;
-    if (!out->system.definition && looks_geographic &&
-        (data->plane_wkt || !overlaps(&out->bounds, data_bounds)))
-        crs_from_user(&out->system, "OGC:CRS84", NULL);
-    if (!out->system.definition)
-        crs_copy(&out->system, data);
-    if (out->system.degrees && !data->plane_wkt && !data->degrees)
-        return FAIL(error, STP_ERROR_ARGUMENT,
-                    "%s: it is in longitude and latitude, and the points name no coordinate system; give "
-                    "theirs with --crs",
-                    text);
-    return true;
+    return (out->edges->len > 0 ||
+            FAIL(error, STP_ERROR_FORMAT, "%s: it holds no Polygon or MultiPolygon", text)) &&
+           geojson_system(lines, data, data_bounds, text, &out->system, error);
 }
 
 // A straight edge in one system is a curve in another, so long ones are cut into pieces.

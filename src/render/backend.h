@@ -19,10 +19,14 @@ backend *cpu_backend_create(stp_context *context);
 // With `hardware_only`, a software OpenGL counts as none.
 backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *error);
 
+// A point of a block, or a triangle of a mesh.
 typedef struct {
     const planned_block *block;
+    const planned_surface *surface;
     size_t index;
-} picked_point;
+    int x, y; // the pixel that shows it
+    float depth;
+} picked;
 
 // Draws a small part of the plan again on the CPU, whichever back end drew it, and sees what is there.
-bool cpu_pick(const plan *drawn, int x, int y, int radius, picked_point *out);
+bool cpu_pick(const plan *drawn, pool *workers, int x, int y, int radius, picked *out);

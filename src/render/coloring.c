@@ -11,8 +11,8 @@ static bool has_color(const cloud_file *file, const char *name) {
 
 // Replaces the name by the field's own, whichever way it was spelt.
 static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_error *error) {
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
         for (size_t f = 0; f < layer->file_count; f++) {
             const cloud_file *file = &layer->files[f];
             if (!has_color(file, name))
@@ -23,9 +23,9 @@ static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_err
             return true;
         }
     }
-    if (scene->layers->len == 0)
+    if (scene->clouds->len == 0)
         return true;
-    const cloud_file *first = scene_layer(scene, 0)->files;
+    const cloud_file *first = scene_cloud(scene, 0)->files;
     g_autofree char *names = schema_field_names(&first->layout);
     return FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no \"%s\" to colour by; it has height, %s",
                 first->input.source->name, name, names);
@@ -73,7 +73,7 @@ static void fill_table(color_scheme *scheme) {
 
 static bool holds_whole_numbers(const stp_scene *scene, const char *name) {
     const field *found =
-        scene->layers->len > 0 ? color_field(&scene_layer(scene, 0)->files->layout, name) : NULL;
+        scene->clouds->len > 0 ? color_field(&scene_cloud(scene, 0)->files->layout, name) : NULL;
     return found && found->type != TYPE_F32 && found->type != TYPE_F64 && found->scale == 1 &&
            strcmp(name, "height") != 0;
 }
@@ -86,9 +86,9 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
         return false;
     // A file's depth of colour shows only as its points are read.
     uint64_t surveys = scene_surveys_stamp(scene);
-    for (size_t i = 0; i < scene->layers->len && strcmp(name, "rgb") == 0; i++)
-        for (size_t file = 0; file < scene_layer(scene, i)->file_count; file++)
-            surveys = surveys * 31 + tally_color_bits(&scene_layer(scene, i)->files[file].tally);
+    for (size_t i = 0; i < scene->clouds->len && strcmp(name, "rgb") == 0; i++)
+        for (size_t file = 0; file < scene_cloud(scene, i)->file_count; file++)
+            surveys = surveys * 31 + tally_color_bits(&scene_cloud(scene, i)->files[file].tally);
     bool automatic = isnan(style->range[0]) || isnan(style->range[1]) || style->range[0] == style->range[1];
     if (automatic && shown->passing && strcmp(name, "rgb") != 0 && strcmp(name, "class") != 0)
         surveys = surveys * 31 + shown->stamp;

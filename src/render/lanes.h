@@ -14,6 +14,9 @@ enum { LANES = 8 };
 typedef float f32x8 __attribute__((vector_size(32)));
 typedef int32_t i32x8 __attribute__((vector_size(32)));
 typedef uint32_t u32x8 __attribute__((vector_size(32)));
+typedef uint16_t u16x16 __attribute__((vector_size(32)));
+typedef float f32x4 __attribute__((vector_size(16)));
+typedef int32_t i32x4 __attribute__((vector_size(16)));
 
 #define LANE_INDICES ((i32x8){0, 1, 2, 3, 4, 5, 6, 7})
 
@@ -62,17 +65,99 @@ ALWAYS_INLINE f32x8 max_f32(f32x8 a, f32x8 b) {
 #endif
 }
 
-// A bit for each lane in which the condition holds.
+// A bit for each lane that is negative, as a condition that holds is.
 ALWAYS_INLINE unsigned lane_bits(i32x8 condition) {
 #ifdef __AVX2__
     return (unsigned)_mm256_movemask_ps((__m256)condition);
 #else
     unsigned bits = 0;
     for (int lane = 0; lane < LANES; lane++)
-        bits |= (unsigned)(condition[lane] & 1) << lane;
+        bits |= (unsigned)(condition[lane] < 0) << lane;
     return bits;
 #endif
 }
+
+ALWAYS_INLINE i32x8 lanes_of_bits(unsigned bits) {
+    return (((i32x8){0} + (int32_t)bits) & (i32x8){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
+}
+
+ALWAYS_INLINE f32x8 to_f32(i32x8 values) {
+    return __builtin_convertvector(values, f32x8);
+}
+
+ALWAYS_INLINE i32x8 to_i32(f32x8 values) {
+    return __builtin_convertvector(values, i32x8);
+}
+
+ALWAYS_INLINE f32x8 sqrt_f32(f32x8 values) {
+#ifdef __AVX2__
+    return _mm256_sqrt_ps(values);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = sqrtf(values[lane]);
+    return values;
+#endif
+}
+
+ALWAYS_INLINE f32x8 join_halves(f32x4 low, f32x4 high) {
+#ifdef __AVX2__
+    return _mm256_set_m128(high, low);
+#else
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+#endif
+}
+
+// For values that have just been stored one by one, which a single load would have to wait for.
+ALWAYS_INLINE i32x8 lanes_from(const uint32_t *values) {
+    return (i32x8)(u32x8){values[0], values[1], values[2], values[3],
+                          values[4], values[5], values[6], values[7]};
+}
+
+ALWAYS_INLINE u32x8 gather_u32(const uint32_t *values, i32x8 at) {
+#ifdef __AVX2__
+    return (u32x8)_mm256_i32gather_epi32((const int *)values, (__m256i)at, sizeof *values);
+#else
+    return (u32x8){values[at[0]], values[at[1]], values[at[2]], values[at[3]],
+                   values[at[4]], values[at[5]], values[at[6]], values[at[7]]};
+#endif
+}
+
+// Storing the lanes whose bits are set, side by side. What follows them is overwritten.
+#ifdef __AVX2__
+typedef __m256i lane_packing;
+
+#define PACKED_LANE(bits, lane)                                                                              \
+    (((bits) >> (lane)&1) * (lane) << 4 * __builtin_popcount((bits) & ((1U << (lane)) - 1)))
+#define PACKING(bits)                                                                                        \
+    (PACKED_LANE(bits, 1) | PACKED_LANE(bits, 2) | PACKED_LANE(bits, 3) | PACKED_LANE(bits, 4) |             \
+     PACKED_LANE(bits, 5) | PACKED_LANE(bits, 6) | PACKED_LANE(bits, 7))
+#define PACKINGS_4(first) PACKING(first), PACKING((first) + 1), PACKING((first) + 2), PACKING((first) + 3)
+#define PACKINGS_16(first)                                                                                   \
+    PACKINGS_4(first), PACKINGS_4((first) + 4), PACKINGS_4((first) + 8), PACKINGS_4((first) + 12)
+#define PACKINGS_64(first)                                                                                   \
+    PACKINGS_16(first), PACKINGS_16((first) + 16), PACKINGS_16((first) + 32), PACKINGS_16((first) + 48)
+
+ALWAYS_INLINE lane_packing packing_of(unsigned bits) {
+    static const uint32_t PACKINGS[256] = {PACKINGS_64(0U), PACKINGS_64(64U), PACKINGS_64(128U),
+                                           PACKINGS_64(192U)};
+    return (lane_packing)(((u32x8){0} + PACKINGS[bits]) >> (u32x8)(LANE_INDICES * 4));
+}
+
+ALWAYS_INLINE void store_packed(void *to, i32x8 values, lane_packing packing) {
+    store_x8(to, (i32x8)_mm256_permutevar8x32_epi32((__m256i)values, packing));
+}
+#else
+typedef unsigned lane_packing;
+
+ALWAYS_INLINE lane_packing packing_of(unsigned bits) {
+    return bits;
+}
+
+ALWAYS_INLINE void store_packed(void *to, i32x8 values, lane_packing packing) {
+    for (char *at = to; packing; packing &= packing - 1, at += sizeof(int32_t))
+        memcpy(at, &(int32_t){values[__builtin_ctz(packing)]}, sizeof(int32_t));
+}
+#endif
 
 ALWAYS_INLINE float least_lane(f32x8 values) {
     values = min_f32(values, __builtin_shufflevector(values, values, 4, 5, 6, 7, 0, 1, 2, 3));

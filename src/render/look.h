@@ -18,3 +18,18 @@
 #define LIGHT_FROM_RIGHT 0.10F
 #define LIGHT_FROM_ABOVE 0.22F
 #define LIGHT_FROM_BELOW 0.10F
+
+// Meshes are lit from the eye and by a lamp above its left shoulder. x is right, y down and z away.
+#define LAMP_AMBIENT 0.33F
+#define LAMP_HEAD 0.26F
+#define LAMP_KEY 0.48F
+#define LAMP_X (-0.38F)
+#define LAMP_Y (-0.56F)
+#define LAMP_Z (-0.736F)
+
+// How much of the light an edge that is drawn takes away.
+#define EDGE_DARKNESS 0.75F
+
+// A texture seen at a slant is filtered for its shorter step, but for no less than this of the longer's
+// square.
+#define TEXTURE_SHARPNESS 0.25F

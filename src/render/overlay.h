@@ -12,3 +12,6 @@ typedef struct {
 } overlay;
 
 void overlay_draw(const overlay *notes, stp_picture *picture);
+
+// Pixels for each unit of the overlay, of lines and of labels.
+double overlay_scale(const stp_frame *frame, const stp_picture *picture);

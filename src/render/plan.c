@@ -15,7 +15,17 @@ void plan_clear(plan *drawn) {
     drawn->batch_count = 0;
 }
 
+void plan_clear_surfaces(plan *drawn) {
+    for (size_t i = 0; i < drawn->surfaces->len; i++) {
+        surface_release(plan_surface(drawn, i)->shape);
+        texture_release(plan_surface(drawn, i)->image);
+    }
+    g_array_set_size(drawn->surfaces, 0);
+}
+
 void plan_free(plan *drawn) {
+    plan_clear_surfaces(drawn);
+    g_array_unref(drawn->surfaces);
     plan_clear(drawn);
     g_array_unref(drawn->blocks);
     g_free(drawn->batches);
@@ -48,11 +58,7 @@ static float batch_area(const planned_block *planned, uint32_t batch) {
     if (points->batch_areas[batch] < 0)
         points->batch_areas[batch] = mean_point_area(planned->overview, &planned->to_scene, points, first,
                                                      MIN(MIN(end, points->count) - first, BATCH_POINTS));
-    return points->batch_areas[batch];
-}
-
-static int16_t clamp_pixel(float position, int size) {
-    return (int16_t)(position > 0 ? MIN(position, (float)size - 1) : 0);
+    return points->batch_areas[batch] * planned->area_scale;
 }
 
 static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batch, const footprint *print) {

@@ -3,7 +3,7 @@
 
 #include "render/coloring.h"
 #include "render/look.h"
-#include "render/view.h"
+#include "render/surface_plan.h"
 #include "scene/point_filter.h"
 
 // How much of a block goes with a share of all the points around it.
@@ -18,7 +18,8 @@ typedef struct {
     survey *overview;
     block *points;
     const cloud_file *file;
-    affine to_scene;
+    affine to_scene, pose; // the second comes after the first, and only in drawing
+    float area_scale;
     detail_rule detail;
     uint32_t count; // of its points that may be drawn
     projection onto;
@@ -61,14 +62,22 @@ typedef struct {
     planned_batch *batches;
     size_t batch_count, batch_capacity;
     uint64_t points_drawn, blocks_drawn;
+
+    GArray *surfaces; // of planned_surface; they are drawn with the last pass
+    int samples;      // of each pixel, for those
 } plan;
 
 static inline planned_block *plan_block(const plan *drawn, size_t index) {
     return &g_array_index(drawn->blocks, planned_block, index);
 }
 
+static inline planned_surface *plan_surface(const plan *drawn, size_t index) {
+    return &g_array_index(drawn->surfaces, planned_surface, index);
+}
+
 // Releases the blocks, and keeps the memory for the next pass.
 void plan_clear(plan *drawn);
+void plan_clear_surfaces(plan *drawn);
 void plan_free(plan *drawn);
 
 // Culls and sizes the batches of the plan's blocks. False when memory runs out.

@@ -2,6 +2,7 @@
 #include "stippel/render.h"
 
 #include "render/backend.h"
+#include "render/geometry.h"
 #include "render/overlay.h"
 #include "render/selection.h"
 #include "scene/loader.h"
@@ -11,15 +12,15 @@
 static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F, MOST_PREVIEW_BOOST = 4;
 static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
 
-enum { PLAIN_OVERLAY_SIDE = 1200 };
-
 struct stp_renderer {
     stp_scene *scene;
     backend *drawer;
     bool may_fall_back; // to the CPU, when the GPU fails
     color_scheme colors;
     GArray *visible;
-    plan drawn; // the last pass, which picking looks at
+    geometry others;
+    stp_camera camera; // of the last frame
+    plan drawn;        // the last pass, which picking looks at
     float preview_points_per_pixel;
 };
 
@@ -34,6 +35,7 @@ stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend kind, stp_error 
     renderer->may_fall_back = drawer && kind == STP_BACKEND_AUTO;
     renderer->visible = g_array_new(FALSE, FALSE, sizeof(visible_block));
     renderer->drawn.blocks = g_array_new(FALSE, FALSE, sizeof(planned_block));
+    renderer->drawn.surfaces = g_array_new(FALSE, FALSE, sizeof(planned_surface));
     renderer->preview_points_per_pixel = 1;
     return renderer;
 }
@@ -42,6 +44,7 @@ void stp_renderer_destroy(stp_renderer *renderer) {
     if (!renderer)
         return;
     renderer->drawer->destroy(renderer->drawer);
+    geometry_free(&renderer->others);
     plan_free(&renderer->drawn);
     g_array_unref(renderer->visible);
     g_free(renderer);
@@ -52,21 +55,19 @@ const char *stp_renderer_name(const stp_renderer *renderer) {
 }
 
 static void settle_view(plan *drawn, const stp_scene *scene, const stp_frame *frame, double scale,
-                        const stp_picture *picture) {
-    box bounds = box_empty();
+                        const box *bounds, const stp_picture *picture) {
     float typical_area = 0;
     uint64_t most_points = 0;
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
         if (!layer_shows(layer))
             continue;
-        box_join(&bounds, &layer->overview->bounds);
         if (layer->points > most_points)
-            typical_area = layer->overview->density.typical_area;
+            typical_area = layer->overview->density.typical_area * layer->area_scale;
         most_points = MAX(most_points, layer->points);
     }
     const stp_style *style = &frame->style;
-    drawn->looking = view_from_camera(&frame->camera, picture->width, picture->height, &bounds);
+    drawn->looking = view_from_camera(&frame->camera, picture->width, picture->height, bounds);
     bool adapts = !(style->point_size > 0);
     // Few points may have no surface to close, and should still be seen.
     double visible_width = most_points < 100     ? 8
@@ -126,30 +127,45 @@ static void adapt_preview(stp_renderer *renderer, const stp_frame *frame, double
                   FEWEST_POINTS_PER_PIXEL, COMPLETE_POINTS_PER_PIXEL);
 }
 
-static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
-                       stp_frame_result *result, stp_error *error) {
+// All but the choice of points, which comes after whatever draping has had loaded.
+static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const stp_picture *picture,
+                         stp_error *error) {
     stp_scene *scene = renderer->scene;
     plan *drawn = &renderer->drawn;
-    overlay notes = {
-        .frame = frame, .colors = &renderer->colors, .scale = frame->scale > 0 ? MIN(frame->scale, 3) : 1};
+    box bounds = box_empty();
+    double line_scale = overlay_scale(frame, picture);
+    renderer->camera = frame->camera;
     pthread_mutex_lock(&scene->lock);
     bool settled = point_filter_update(&drawn->shown, scene, &frame->style, error) &&
                    color_scheme_update(&renderer->colors, scene, &frame->style, &drawn->shown, error);
     if (settled) {
-        scene_summarize(scene, &notes.summary);
-        settle_view(drawn, scene, frame, notes.scale, picture);
+        geometry_collect(&renderer->others, drawn, scene, frame, line_scale, &bounds);
+        settle_view(drawn, scene, frame, frame->scale > 0 ? line_scale : 1, &bounds, picture);
         drawn->filter_boost = 1 / drawn->shown.share;
-        select_visible(renderer->visible, scene, drawn);
-        result->completeness =
-            frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
     }
     pthread_mutex_unlock(&scene->lock);
-    if (!settled)
+    return settled && geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);
+}
+
+static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                       stp_frame_result *result, stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    plan *drawn = &renderer->drawn;
+    overlay notes = {.frame = frame, .colors = &renderer->colors, .scale = overlay_scale(frame, picture)};
+    if (!settle_frame(renderer, frame, picture, error)) {
+        plan_clear_surfaces(drawn); // picking must not find them half made
         return false;
+    }
+    pthread_mutex_lock(&scene->lock);
+    scene_summarize(scene, &notes.summary);
+    select_visible(renderer->visible, scene, drawn);
+    result->completeness = frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
+    pthread_mutex_unlock(&scene->lock);
 
     drawn->color_stamp = renderer->colors.stamp;
     drawn->points_drawn = drawn->blocks_drawn = 0;
-    result->complete = result->completeness == 1 && !notes.summary.loading;
+    result->complete = result->completeness == 1 && !notes.summary.loading &&
+                       (frame->detail != STP_DETAIL_PREVIEW || drawn->surfaces->len == 0);
     if (frame->detail == STP_DETAIL_PREVIEW && !frame->style.all_points) {
         drawn->points_per_pixel = renderer->preview_points_per_pixel;
         result->complete &=
@@ -171,9 +187,7 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
         else
             notes.summary.class_points[code] = 0; // so that the legend leaves it out
     }
-    if (!(frame->scale > 0))
-        notes.scale = fmax(1, MIN(picture->width, picture->height) / (double)PLAIN_OVERLAY_SIDE);
-    if (done && !frame->style.bare && notes.summary.has_points)
+    if (done && !frame->style.bare && notes.summary.has_content)
         overlay_draw(&notes, picture);
     return done;
 }
@@ -210,19 +224,38 @@ bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     return done || error_pass(error, &failure);
 }
 
+static void describe_point(const picked *found, stp_pick *out) {
+    const block *points = found->block->points;
+    *out = (stp_pick){.layer = found->block->layer->id,
+                      .record = points->first_record + points->order[found->index]};
+    if (points->layout->column_count > found->block->file->input.source->layout.column_count) // a sorted copy
+        out->record = ((const uint64_t *)points->columns[points->layout->column_count - 1])[found->index];
+    place_point(&found->block->to_scene, points, found->index, out->position);
+    affine_apply(&found->block->pose, out->position, out->position);
+}
+
+static void describe_triangle(const stp_renderer *renderer, const picked *found, stp_pick *out) {
+    const view *looking = &renderer->drawn.looking;
+    double origin[3], direction[3];
+    stp_camera_ray(&renderer->camera, looking->width, looking->height, found->x + 0.5, found->y + 0.5, origin,
+                   direction);
+    *out = (stp_pick){.layer = found->surface->layer, .record = found->index};
+    vector_add_scaled(out->position, origin, direction,
+                      found->depth - looking->rows[2][3] + renderer->camera.distance);
+}
+
 bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out) {
-    picked_point found;
+    picked found;
     pthread_mutex_lock(&renderer->scene->drawing);
-    bool hit = cpu_pick(&renderer->drawn, x, y, CLAMP(radius, 0, 32), &found);
+    bool hit =
+        cpu_pick(&renderer->drawn, renderer->scene->context->workers, x, y, CLAMP(radius, 0, 32), &found);
     pthread_mutex_unlock(&renderer->scene->drawing);
     if (!hit)
         return false;
-    const block *points = found.block->points;
-    *out = (stp_pick){.layer = found.block->layer->id,
-                      .record = points->first_record + points->order[found.index]};
-    if (points->layout->column_count > found.block->file->input.source->layout.column_count) // a sorted copy
-        out->record = ((const uint64_t *)points->columns[points->layout->column_count - 1])[found.index];
-    place_point(&found.block->to_scene, points, found.index, out->position);
+    if (found.block)
+        describe_point(&found, out);
+    else
+        describe_triangle(renderer, &found, out);
     stp_scene_to_world(renderer->scene, out->position, out->world);
     return true;
 }

@@ -43,22 +43,28 @@ static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
         slot->area = slot_area(overview, slot);
     }
     detail_rule rule = rule_for(seen);
-    float share = share_needed(drawn, &rule, slot->area, seen->nearest);
+    float share = share_needed(drawn, &rule, slot->area * seen->area_scale, seen->nearest);
     return share <= 0 ? 0 : level_end(slot->total, fmaxf((float)slot->total * share, LEAST_SAMPLE_POINTS));
+}
+
+static projection slot_projection(const view *looking, const visible_block *seen) {
+    affine to_scene = affine_join(&seen->pose, &seen->slot->to_scene);
+    return view_projection(looking, &to_scene, &seen->slot->bounds);
 }
 
 void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) {
     const cull_kernels *kernels = SIMD_CHOOSE(cull_kernel_table);
     const view *looking = &drawn->looking;
     selection_clear(visible);
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        cloud *layer = scene_cloud(scene, i);
         for (cloud_slot *slot = layer->slots; layer_shows(layer) && slot < layer->slots + layer->slot_count;
              slot++) {
             if (!slot->placed)
                 continue;
-            visible_block seen = {.layer = layer, .slot = slot};
-            projection onto = view_projection(looking, &slot->to_scene, &slot->bounds);
+            visible_block seen = {
+                .layer = layer, .slot = slot, .pose = layer->pose, .area_scale = layer->area_scale};
+            projection onto = slot_projection(looking, &seen);
             footprint print;
             kernels->project_boxes(looking, &onto, &slot->bounds, 1, &print);
             if (!footprint_shows(&print, looking, drawn->widest / 2 + 1))
@@ -137,10 +143,12 @@ void plan_visible(plan *drawn, const stp_scene *scene, const color_scheme *color
                                  .points = block_keep(slot->points),
                                  .file = slot->part->file,
                                  .to_scene = slot->to_scene,
+                                 .pose = seen->pose,
+                                 .area_scale = seen->area_scale,
                                  .detail = rule_for(seen),
                                  .count = count,
                                  .outline = slot->outline,
-                                 .onto = view_projection(&drawn->looking, &slot->to_scene, &slot->bounds),
+                                 .onto = slot_projection(&drawn->looking, seen),
                                  .filtered = point_filter_applies(&drawn->shown, slot->part->file)};
         const planned_block *before =
             drawn->blocks->len > 0 ? plan_block(drawn, drawn->blocks->len - 1) : NULL;

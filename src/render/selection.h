@@ -6,6 +6,8 @@
 typedef struct {
     cloud *layer; // with a reference
     cloud_slot *slot;
+    affine pose; // as it was when the frame began
+    float area_scale;
     float nearest;   // depth
     float urgency;   // larger for blocks that are nearer to the middle of the picture
     uint32_t needed; // for a complete picture

@@ -28,9 +28,10 @@ view view_from_camera(const stp_camera *camera, int width, int height, const box
 projection view_projection(const view *looking, const affine *to_scene, const integer_box *bounds) {
     projection out = {0};
     double base[3];
+    affine from_scene = affine_invert(to_scene);
+    affine_apply(&from_scene, looking->target, base);
     for (int axis = 0; axis < 3; axis++) {
-        // Placements hardly turn the axes, so the diagonal is enough to find a point near the target.
-        double target = (looking->target[axis] - to_scene->rows[axis][3]) / to_scene->rows[axis][axis];
+        double target = base[axis];
         double low = MAX(bounds->min[axis], (double)bounds->max[axis] - INT32_MAX);
         double high = MIN(bounds->max[axis], (double)bounds->min[axis] - INT32_MIN);
         base[axis] = out.base[axis] = (int32_t)(target > low ? MIN(target, high) : low);

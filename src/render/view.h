@@ -41,3 +41,7 @@ static inline bool footprint_shows(const footprint *print, const view *looking, 
 static inline float view_magnification(const view *looking, float depth) {
     return (float)looking->focal / (looking->orthographic ? 1 : depth);
 }
+
+static inline int16_t clamp_pixel(float position, int size) {
+    return (int16_t)(position > 0 ? MIN(position, (float)size - 1) : 0);
+}

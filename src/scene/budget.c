@@ -12,10 +12,10 @@ static uint64_t block_limit(const stp_scene *scene) {
 void budget_review(stp_scene *scene) {
     uint64_t whole_bytes = 0;
     scene->total_points = scene->pass_points = 0;
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        whole_bytes += scene_layer(scene, i)->whole_bytes;
-        scene->total_points += scene_layer(scene, i)->points;
-        scene->pass_points += scene_layer(scene, i)->pass_points;
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        whole_bytes += scene_cloud(scene, i)->whole_bytes;
+        scene->total_points += scene_cloud(scene, i)->points;
+        scene->pass_points += scene_cloud(scene, i)->pass_points;
     }
     // If not everything fits, the overview gets up to half, and the rest is for looking closely.
     scene->spare_share = 1;
@@ -67,8 +67,8 @@ static void replace_points(stp_scene *scene, cloud_slot *slot, block *points) {
 
 // Goes round the slots from where it last stopped, so that all get their turn.
 static void evict(stp_scene *scene) {
-    for (size_t layers_left = scene->layers->len + 1; layers_left > 0; layers_left--) {
-        cloud *layer = scene_layer(scene, scene->sweep_layer % scene->layers->len);
+    for (size_t layers_left = scene->clouds->len + 1; layers_left > 0; layers_left--) {
+        cloud *layer = scene_cloud(scene, scene->sweep_layer % scene->clouds->len);
         for (; scene->sweep_slot < layer->slot_count; scene->sweep_slot++) {
             if (budget_has_room(scene, 0))
                 return;

@@ -1,31 +1,8 @@
 #include "stippel/camera.h"
 
-#include "base/vector.h"
+#include "base/rotation.h"
 
 #include <string.h>
-
-static const double RADIANS = M_PI / 180;
-
-static void multiply(double out[4], const double a[4], const double b[4]) {
-    double product[4] = {a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
-                         a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
-                         a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
-                         a[3] * b[3] - vector_dot(a, b)};
-    memcpy(out, product, sizeof product);
-}
-
-static void rotate(double out[3], const double rotation[4], const double vector[3]) {
-    double turned[4] = {vector[0], vector[1], vector[2], 0};
-    multiply(turned, rotation, turned);
-    multiply(turned, turned, (double[4]){-rotation[0], -rotation[1], -rotation[2], rotation[3]});
-    memcpy(out, turned, 3 * sizeof *out);
-}
-
-static void normalize(double rotation[4]) {
-    double length = sqrt(vector_dot(rotation, rotation) + rotation[3] * rotation[3]);
-    for (int i = 0; i < 4; i++)
-        rotation[i] /= length;
-}
 
 const char *stp_view_name(stp_view view) {
     static const char *const NAMES[STP_VIEW_COUNT] = {"top",  "bottom", "front", "back",
@@ -40,15 +17,42 @@ stp_camera stp_camera_default(void) {
 }
 
 void stp_camera_set_angles(stp_camera *camera, double azimuth_degrees, double elevation_degrees) {
-    double turn = azimuth_degrees * RADIANS / 2, tilt = (90 - elevation_degrees) * RADIANS / 2;
-    multiply(camera->rotation, (double[4]){0, 0, sin(turn), cos(turn)},
-             (double[4]){sin(tilt), 0, 0, cos(tilt)});
+    double turn = azimuth_degrees * RADIANS_PER_DEGREE / 2,
+           tilt = (90 - elevation_degrees) * RADIANS_PER_DEGREE / 2;
+    rotation_multiply(camera->rotation, (double[4]){0, 0, sin(turn), cos(turn)},
+                      (double[4]){sin(tilt), 0, 0, cos(tilt)});
 }
 
 void stp_camera_set_view(stp_camera *camera, stp_view view) {
     static const double ANGLES[STP_VIEW_COUNT][2] = {{0, 90},  {0, -90}, {0, 0},         {180, 0},
                                                      {-90, 0}, {90, 0},  {-45, 35.26439}};
     stp_camera_set_angles(camera, ANGLES[view][0], ANGLES[view][1]);
+}
+
+void stp_camera_angles(const stp_camera *camera, double *azimuth_degrees, double *elevation_degrees,
+                       double *roll_degrees) {
+    double right[3], up[3], back[3];
+    stp_camera_axes(camera, right, up, back);
+    double across = hypot(back[0], back[1]);
+    bool at_pole = across < 1e-9;
+    *azimuth_degrees = (at_pole ? atan2(right[1], right[0]) : atan2(back[0], -back[1])) / RADIANS_PER_DEGREE;
+    *elevation_degrees = atan2(back[2], across) / RADIANS_PER_DEGREE;
+    *roll_degrees = at_pole ? 0 : atan2(right[2], up[2]) / RADIANS_PER_DEGREE;
+}
+
+void stp_camera_roll(stp_camera *camera, double degrees) {
+    double turn[4];
+    rotation_about(turn, (double[3]){0, 0, 1}, degrees * RADIANS_PER_DEGREE);
+    rotation_multiply(camera->rotation, camera->rotation, turn);
+}
+
+void stp_camera_matrix(const stp_camera *camera, double out[4][4]) {
+    double eye[3];
+    stp_camera_eye(camera, eye);
+    stp_camera_axes(camera, out[0], out[1], out[2]);
+    for (int row = 0; row < 3; row++)
+        out[row][3] = -vector_dot(out[row], eye);
+    memcpy(out[3], (double[4]){0, 0, 0, 1}, sizeof out[3]);
 }
 
 bool stp_camera_look_at(stp_camera *camera, const double eye[3], const double target[3]) {
@@ -59,21 +63,21 @@ bool stp_camera_look_at(stp_camera *camera, const double eye[3], const double ta
         return false;
     memcpy(camera->target, target, sizeof camera->target);
     camera->distance = distance;
-    stp_camera_set_angles(camera, across > 0 ? atan2(back[0], -back[1]) / RADIANS : 0,
-                          atan2(back[2], across) / RADIANS);
+    stp_camera_set_angles(camera, across > 0 ? atan2(back[0], -back[1]) / RADIANS_PER_DEGREE : 0,
+                          atan2(back[2], across) / RADIANS_PER_DEGREE);
     return true;
 }
 
 void stp_camera_axes(const stp_camera *camera, double right[3], double up[3], double back[3]) {
-    rotate(right, camera->rotation, (double[3]){1, 0, 0});
-    rotate(up, camera->rotation, (double[3]){0, 1, 0});
-    rotate(back, camera->rotation, (double[3]){0, 0, 1});
+    rotation_apply(right, camera->rotation, (double[3]){1, 0, 0});
+    rotation_apply(up, camera->rotation, (double[3]){0, 1, 0});
+    rotation_apply(back, camera->rotation, (double[3]){0, 0, 1});
 }
 
 // The target, moved along the camera's own axes.
 static void from_target(const stp_camera *camera, double right, double up, double back, double out[3]) {
     double offset[3];
-    rotate(offset, camera->rotation, (double[3]){right, up, back});
+    rotation_apply(offset, camera->rotation, (double[3]){right, up, back});
     vector_add_scaled(out, camera->target, offset, 1);
 }
 
@@ -82,7 +86,7 @@ void stp_camera_eye(const stp_camera *camera, double eye[3]) {
 }
 
 double stp_camera_pixel_size(const stp_camera *camera, int height) {
-    return 2 * camera->distance * tan(camera->fov_degrees * RADIANS / 2) / height;
+    return 2 * camera->distance * tan(camera->fov_degrees * RADIANS_PER_DEGREE / 2) / height;
 }
 
 void stp_camera_ray(const stp_camera *camera, int width, int height, double x, double y, double origin[3],
@@ -91,7 +95,7 @@ void stp_camera_ray(const stp_camera *camera, int width, int height, double x, d
     double right = (x - width / 2.0) * pixel, up = (height / 2.0 - y) * pixel;
     double parallel = camera->orthographic ? 1 : 0, spread = (1 - parallel) / camera->distance;
     from_target(camera, right * parallel, up * parallel, camera->distance, origin);
-    rotate(direction, camera->rotation, (double[3]){right * spread, up * spread, -1});
+    rotation_apply(direction, camera->rotation, (double[3]){right * spread, up * spread, -1});
 }
 
 bool stp_camera_project(const stp_camera *camera, int width, int height, const double position[3],
@@ -110,20 +114,49 @@ bool stp_camera_project(const stp_camera *camera, int width, int height, const d
     return true;
 }
 
+static void swing(stp_camera *camera, const double pivot[3], const double turn[4]) {
+    double offset[3];
+    vector_subtract(offset, camera->target, pivot);
+    rotation_apply(offset, turn, offset);
+    vector_add_scaled(camera->target, pivot, offset, 1);
+    rotation_multiply(camera->rotation, turn, camera->rotation);
+    rotation_normalize(camera->rotation);
+}
+
 void stp_camera_orbit(stp_camera *camera, const double pivot[3], double azimuth_degrees,
                       double elevation_degrees) {
-    double right[3], up[3], back[3], turn[4], offset[3];
+    double right[3], up[3], back[3], turn[4];
     stp_camera_axes(camera, right, up, back);
     double elevation = atan2(back[2], up[2]);
-    double rise = fmin(fmax(elevation + elevation_degrees * RADIANS, -M_PI / 2), M_PI / 2) - elevation;
-    double half_turn = azimuth_degrees * RADIANS / 2, sine = sin(-rise / 2);
-    multiply(turn, (double[4]){0, 0, sin(half_turn), cos(half_turn)},
-             (double[4]){right[0] * sine, right[1] * sine, right[2] * sine, cos(rise / 2)});
-    vector_subtract(offset, camera->target, pivot);
-    rotate(offset, turn, offset);
-    vector_add_scaled(camera->target, pivot, offset, 1);
-    multiply(camera->rotation, turn, camera->rotation);
-    normalize(camera->rotation);
+    double rise =
+        elevation_degrees == 0
+            ? 0
+            : fmin(fmax(elevation + elevation_degrees * RADIANS_PER_DEGREE, -M_PI / 2), M_PI / 2) - elevation;
+    double half_turn = azimuth_degrees * RADIANS_PER_DEGREE / 2, sine = sin(-rise / 2);
+    rotation_multiply(turn, (double[4]){0, 0, sin(half_turn), cos(half_turn)},
+                      (double[4]){right[0] * sine, right[1] * sine, right[2] * sine, cos(rise / 2)});
+    swing(camera, pivot, turn);
+}
+
+// The direction to a pixel position on the ball, in the scene. Its rim flares out, so that it has no edge.
+static void on_ball(const stp_camera *camera, int width, int height, const double position[2],
+                    double out[3]) {
+    double radius = 0.45 * fmin(width, height);
+    double x = (position[0] - width / 2.0) / radius, y = (height / 2.0 - position[1]) / radius,
+           squared = x * x + y * y;
+    double z = squared < 0.5 ? sqrt(1 - squared) : 0.5 / sqrt(squared), length = sqrt(squared + z * z);
+    rotation_apply(out, camera->rotation, (double[3]){x / length, y / length, z / length});
+}
+
+void stp_camera_tumble(stp_camera *camera, const double pivot[3], int width, int height, const double from[2],
+                       const double to[2]) {
+    double start[3], end[3], turn[4];
+    on_ball(camera, width, height, from, start);
+    on_ball(camera, width, height, to, end);
+    // Twice the angle between them, so that a drag across the ball turns it all the way round.
+    vector_cross(turn, end, start);
+    turn[3] = vector_dot(start, end);
+    swing(camera, pivot, turn);
 }
 
 void stp_camera_move(stp_camera *camera, double right, double up, double forward) {
@@ -156,6 +189,6 @@ stp_camera stp_camera_blend(const stp_camera *from, const stp_camera *to, double
     for (int i = 0; i < 4; i++)
         camera.rotation[i] = from->rotation[i] * sin((1 - fraction) * angle) +
                              to->rotation[i] * copysign(sin(fraction * angle), cosine);
-    normalize(camera.rotation);
+    rotation_normalize(camera.rotation);
     return camera;
 }

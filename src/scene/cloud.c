@@ -170,8 +170,12 @@ static bool take_input(cloud *points, cloud_file *file, const stp_style *only_st
 cloud *cloud_create(const char *name, cloud_input *inputs, size_t count, const stp_style *only_style,
                     stp_error *error) {
     cloud *points = g_new0(cloud, 1);
-    *points =
-        (cloud){.references = 1, .visible = true, .files = g_new0(cloud_file, count), .file_count = count};
+    *points = (cloud){.references = 1,
+                      .visible = true,
+                      .pose = affine_identity(),
+                      .area_scale = 1,
+                      .files = g_new0(cloud_file, count),
+                      .file_count = count};
     text_copy(points->name, sizeof points->name, name, SIZE_MAX);
     for (size_t i = 0; i < count; i++) {
         points->files[i].input = inputs[i];

@@ -79,6 +79,8 @@ typedef struct {
     stp_layer_id id;
     char name[256], note[512];
     bool visible, paused, removed;
+    affine pose;      // applied in drawing; everything else here is where the files say
+    float area_scale; // what the pose does to surfaces
 
     cloud_file *files;
     cloud_part *parts;

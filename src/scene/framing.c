@@ -1,49 +1,47 @@
-// Fitting a camera around the points themselves, which fills the picture better than their box would.
+// Fitting a camera around the data itself, which fills the picture better than its box would.
 #include "scene/point_filter.h"
 
 #include <string.h>
 
 static const double FILL = 0.92; // of the picture's width or height
 
-// The extremes of the points across one of the picture's axes, for a camera that sees `slope` units
+// The extremes of the positions across one of the picture's axes, for a camera that sees `slope` units
 // sideways for each unit of depth.
 typedef struct {
     double slope;
     double low, high;
 } extent;
 
-static bool fit(const GPtrArray *surveys, stp_camera *camera, double aspect) {
+static const double *position_at(const GArray *positions, size_t index) {
+    return &g_array_index(positions, double, 3 * index);
+}
+
+static bool fit(const GArray *positions, stp_camera *camera, double aspect) {
+    if (positions->len == 0)
+        return false;
     double axes[3][3], half_angle = tan(camera->fov_degrees * M_PI / 360) * FILL;
     stp_camera_axes(camera, axes[0], axes[1], axes[2]);
     double spread = camera->orthographic ? 0 : half_angle;
     extent extents[3] = {
         {spread * aspect, INFINITY, -INFINITY}, {spread, INFINITY, -INFINITY}, {0, INFINITY, -INFINITY}};
-    const double *origin = NULL;
-    double depth_sum = 0, count = 0;
-    for (size_t i = 0; i < surveys->len; i++) {
-        const survey *overview = surveys->pdata[i];
-        origin = origin || overview->outline_count == 0 ? origin : overview->origin;
-        for (size_t point = 0; point < overview->outline_count; point++) {
-            double position[3];
-            for (int a = 0; a < 3; a++)
-                position[a] = overview->outline[point][a] + (overview->origin[a] - origin[a]);
-            double nearness = vector_dot(position, axes[2]);
-            for (int a = 0; a < 3; a++) {
-                double along = vector_dot(position, axes[a]);
-                extents[a].low = MIN(extents[a].low, along - extents[a].slope * nearness);
-                extents[a].high = MAX(extents[a].high, along + extents[a].slope * nearness);
-            }
-            depth_sum += nearness;
-            count++;
+    const double *origin = position_at(positions, 0);
+    double depth_sum = 0;
+    for (size_t i = 0; i < positions->len; i++) {
+        double position[3];
+        vector_subtract(position, position_at(positions, i), origin);
+        double nearness = vector_dot(position, axes[2]);
+        for (int a = 0; a < 3; a++) {
+            double along = vector_dot(position, axes[a]);
+            extents[a].low = MIN(extents[a].low, along - extents[a].slope * nearness);
+            extents[a].high = MAX(extents[a].high, along + extents[a].slope * nearness);
         }
+        depth_sum += nearness;
     }
-    if (!origin || count == 0)
-        return false;
 
     // In perspective these are where the eye must stand along its own back axis, else distances.
     double across = (extents[0].high - extents[0].low) / (2 * half_angle * aspect);
     double needed = fmax(across, (extents[1].high - extents[1].low) / (2 * half_angle));
-    double middle = depth_sum / count, depth = extents[2].high - extents[2].low;
+    double middle = depth_sum / positions->len, depth = extents[2].high - extents[2].low;
     camera->distance = camera->orthographic ? needed : fmax(needed, extents[2].high + 0.1 * depth) - middle;
     if (!(camera->distance > 1e-6)) // a single point
         camera->distance = 10;
@@ -54,32 +52,86 @@ static bool fit(const GPtrArray *surveys, stp_camera *camera, double aspect) {
     return true;
 }
 
+static void add_placed(GArray *positions, const affine *to_scene, const double position[3]) {
+    double placed[3];
+    affine_apply(to_scene, position, placed);
+    g_array_append_vals(positions, placed, 1);
+}
+
+// `surveys` has one for each cloud that shows.
+static GArray *cloud_outlines(const stp_scene *scene, const GPtrArray *surveys) {
+    GArray *positions = g_array_new(FALSE, FALSE, 3 * sizeof(double));
+    for (size_t i = 0, next = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
+        const survey *overview = layer_shows(layer) ? surveys->pdata[next++] : NULL;
+        for (size_t point = 0; overview && point < overview->outline_count; point++) {
+            const float *offset = overview->outline[point];
+            double position[3];
+            vector_add_scaled(position, overview->origin, (double[3]){offset[0], offset[1], offset[2]}, 1);
+            add_placed(positions, &layer->pose, position);
+        }
+    }
+    return positions;
+}
+
+// An overlay may cover a whole county, so it counts only near the rest of the scene.
+static void add_lines(GArray *positions, const layer_entry *layer, const box *rest) {
+    enum { MOST_VERTICES = 20000 };
+    const drawing *lines = layer->placed;
+    double reach = box_longest_side(rest) / 2;
+    for (size_t i = 0; i < lines->vertices->len; i += lines->vertices->len / MOST_VERTICES + 1) {
+        double position[3];
+        affine_apply(&layer->to_scene, drawing_at(lines, i)->position, position);
+        bool near = true;
+        for (int axis = 0; layer_is_overlay(layer) && !box_is_empty(rest) && axis < 3; axis++) {
+            if (axis == 2 && drawing_at(lines, i)->flat)
+                position[axis] = rest->min[axis];
+            near &= position[axis] >= rest->min[axis] - reach && position[axis] <= rest->max[axis] + reach;
+        }
+        g_array_append_vals(positions, position, near);
+    }
+}
+
+static void add_other_layers(GArray *positions, const stp_scene *scene) {
+    box rest = scene_bounds(scene, false);
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const layer_entry *layer = scene_layer(scene, i);
+        for (size_t point = 0; layer->visible && layer->outline && point < layer->outline->len; point++)
+            add_placed(positions, &layer->to_scene, position_at(layer->outline, point));
+        if (layer->visible && layer->placed)
+            add_lines(positions, layer, &rest);
+    }
+}
+
 // A filter changes the frame only if it leaves much less, so that pictures of a scan's parts mostly match.
-static GPtrArray *surveys_to_frame(stp_scene *scene, const stp_style *style, double aspect) {
+static GArray *positions_to_frame(stp_scene *scene, const stp_style *style, double aspect) {
     point_filter shown = {0};
     pthread_mutex_lock(&scene->lock);
-    GPtrArray *chosen = scene_surveys(scene);
+    g_autoptr(GPtrArray) surveys = scene_surveys(scene);
+    GArray *chosen = cloud_outlines(scene, surveys);
     bool filtered = style && point_filter_update(&shown, scene, style, NULL) && shown.passing;
     for (size_t i = 0; filtered && i < shown.passing->len; i++)
         filtered = survey_outline(shown.passing->pdata[i]);
-    pthread_mutex_unlock(&scene->lock);
+    g_autoptr(GArray) passing = filtered ? cloud_outlines(scene, shown.passing) : NULL;
     stp_camera whole = stp_camera_default(), part = whole;
-    if (filtered && fit(chosen, &whole, aspect) && fit(shown.passing, &part, aspect) &&
+    if (passing && fit(chosen, &whole, aspect) && fit(passing, &part, aspect) &&
         part.distance < 0.6 * whole.distance) {
-        g_ptr_array_unref(chosen);
-        chosen = g_steal_pointer(&shown.passing);
+        g_array_unref(chosen);
+        chosen = g_steal_pointer(&passing);
     }
+    add_other_layers(chosen, scene);
+    pthread_mutex_unlock(&scene->lock);
     point_filter_free(&shown);
     return chosen;
 }
 
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
-    g_autoptr(GPtrArray) surveys = surveys_to_frame(scene, style, aspect);
-    return fit(surveys, camera, aspect);
+    g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
+    return fit(positions, camera, aspect);
 }
 
 bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
-    g_autoptr(GPtrArray) surveys = surveys_to_frame(scene, style, aspect);
+    g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
     // Looking roughly north comes first. Another direction has to show the data a good deal larger.
     static const double AZIMUTHS[] = {-25, 25, -65, 65};
     stp_camera best = *camera;
@@ -87,7 +139,7 @@ bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera
     for (size_t i = 0; fitted && i < G_N_ELEMENTS(AZIMUTHS); i++) {
         stp_camera trial = *camera;
         stp_camera_set_angles(&trial, AZIMUTHS[i], 35);
-        fitted = fit(surveys, &trial, aspect);
+        fitted = fit(positions, &trial, aspect);
         if (i == 0 || trial.distance < 0.88 * best.distance)
             best = trial;
     }

@@ -1,138 +1,108 @@
-// Layers coming and going.
+// Layers of every kind coming and going, and their styles.
 #include "base/http.h"
-#include "data/transform.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "formats/geojson.h"
+#include "formats/mesh/mesh_files.h"
 #include "scene/budget.h"
-#include "scene/cache.h"
-#include "scene/loader.h"
-#include "scene/sorted_copy.h"
+#include "scene/shapes.h"
 
-static void add_note(cloud *layer, const char *note) {
-    if (!note[0] || strstr(layer->note, note))
-        return;
-    g_strlcat(layer->note, layer->note[0] ? "; " : "", sizeof layer->note);
-    g_strlcat(layer->note, note, sizeof layer->note);
-}
+#include <string.h>
 
-static void note_coordinates(cloud *layer, const crs *frame) {
-    for (const cloud_file *file = layer->files; file < layer->files + layer->file_count; file++) {
-        const crs *system = source_crs(file->input.source);
-        if (file->input.source->points == 0)
-            continue;
-        add_note(layer, system->note);
-        if (system->degrees && frame->degrees)
-            add_note(layer, "longitude and latitude are shown in a local frame in metres");
-        g_autofree char *note =
-            placement_reprojects(file->input.way) ? g_strdup_printf("shown in %s", frame->name)
-            : frame->plane_wkt && !system->plane_wkt
-                ? g_strdup_printf("it names no coordinate system, and is taken to be in %s", frame->name)
-                : NULL;
-        add_note(layer, note ? note : "");
-        add_note(layer, placement_is_rough(file->input.way) ? ROUGH_TRANSFORM_NOTE : "");
-    }
-}
-
-// Files in the same system share a placement, which takes PROJ a while to make.
-static bool find_ways(const scene_frame *frame, cloud_input *inputs, size_t count, stp_error *error) {
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for (cloud_input *input = inputs; input < inputs + count; input++) {
-        for (size_t i = 0; i < distinct->len && !input->way; i++)
-            if (placement_serves(distinct->pdata[i], input->source))
-                input->way = placement_keep(distinct->pdata[i]);
-        if (input->way)
-            continue;
-        input->way = placement_create(frame, input->source, error);
-        if (!input->way)
-            return false;
-        if (input->source->points > 0)
-            g_ptr_array_add(distinct, input->way);
-    }
-    return true;
-}
-
-// Someone who watches gets a first picture before the sort. Anyone else would only wait for both. A file
-// that cannot be sorted is drawn as it is, and `excuse` says why.
-static bool find_stores(const stp_scene *scene, cloud_input *inputs, size_t count,
-                        const stp_progress *progress, stp_error *excuse, stp_error *error) {
-    for (cloud_input *input = inputs; input < inputs + count; input++) {
-        input->store = cache_find(input->source);
-        input->unsorted = !input->store && needs_sorted_copy(input->source);
-        if (!input->unsorted || scene->options.changed)
-            continue;
-        input->store =
-            sorted_copy_make(input->source, NULL, scene->context->memory_bytes / 2, progress, excuse);
-        input->unsorted = false;
-        input->shun_cache = !input->store;
-        if (excuse->code == STP_ERROR_CANCELLED)
-            return error_pass(error, excuse);
-    }
-    return true;
-}
-
-void layer_note_unsorted(cloud *layer, const stp_error *excuse) {
-    g_autofree char *note = g_strdup_printf(
-        "its points are in no spatial order and could not be sorted, so close views are slow (%s)",
-        excuse->message);
-    add_note(layer, note);
-}
-
-// Takes the inputs, which have their sources. The layer is not yet part of the scene.
-static cloud *make_layer(stp_scene *scene, const char *name, cloud_input *inputs, size_t count,
-                         const stp_progress *progress, stp_error *error) {
-    for (size_t i = 0; i < count; i++)
-        source_crs(inputs[i].source); // slow the first time, so not under the lock
-    pthread_mutex_lock(&scene->lock);
-    for (size_t i = 0; i < count; i++)
-        frame_adopt(&scene->frame, inputs[i].source);
-    scene_frame frame = scene->frame;
-    frame.system = (crs){0};
-    crs_copy(&frame.system, &scene->frame.system);
-    scene->layers_coming++;
-    pthread_mutex_unlock(&scene->lock);
-
-    stp_error excuse = {0};
-    cloud *layer = NULL;
-    if (find_ways(&frame, inputs, count, error) &&
-        find_stores(scene, inputs, count, progress, &excuse, error)) {
-        g_autofree char *public_name = http_is_url(name) ? http_public_name(name) : g_strdup(name);
-        g_autofree char *short_name = g_path_get_basename(public_name);
-        layer = cloud_create(short_name, inputs, count, scene->options.only_style, error);
-    } else {
-        for (size_t i = 0; i < count; i++)
-            cloud_input_free(&inputs[i]);
-    }
-    if (layer)
-        note_coordinates(layer, &frame.system);
-    if (layer && excuse.code != STP_OK)
-        layer_note_unsorted(layer, &excuse);
-    frame_free(&frame);
+layer_entry *layer_create(stp_layer_kind kind, const char *name, const char *path) {
+    layer_entry *layer = g_new0(layer_entry, 1);
+    *layer = (layer_entry){.kind = kind,
+                           .visible = true,
+                           .style = stp_layer_style_default(),
+                           .path = !path               ? NULL
+                                   : http_is_url(path) ? http_public_name(path)
+                                                       : path_make_absolute(path),
+                           .to_scene = affine_identity()};
+    g_autofree char *base = name ? NULL : g_path_get_basename(layer->path);
+    text_copy(layer->name, sizeof layer->name, name ? name : base, SIZE_MAX);
     return layer;
 }
 
-// With the lock held.
-static void layers_changed(stp_scene *scene) {
+void layer_free(layer_entry *layer) {
+    if (!layer)
+        return;
+    surface_release(layer->solid);
+    g_clear_pointer(&layer->outline, g_array_unref);
+    texture_release(layer->image);
+    drawing_release(layer->lines);
+    drawing_release(layer->placed);
+    shape_free(layer->shape);
+    g_free(layer->path);
+    g_free(layer);
+}
+
+bool layer_take_mesh(const stp_scene *scene, layer_entry *layer, stp_mesh *mesh, stp_error *error) {
+    layer->solid =
+        scene->options.never_drawn ? surface_wrap(mesh) : surface_build(mesh, false, scene->context->workers);
+    layer->outline = g_array_new(FALSE, FALSE, 3 * sizeof(double));
+    bool made = layer->solid || FAIL_MEMORY(error, mesh->name);
+    if (made)
+        surface_outline(layer->solid, layer->outline);
+    stp_mesh_close(mesh);
+    return made;
+}
+
+layer_entry *scene_find_layer(const stp_scene *scene, stp_layer_id id) {
+    for (size_t i = scene->layers->len; i-- > 0;)
+        if (scene_layer(scene, i)->id == id)
+            return scene_layer(scene, i);
+    return NULL;
+}
+
+void scene_layers_changed(stp_scene *scene) {
     budget_review(scene);
-    if (scene->total_points == 0 && scene->layers_coming == 0)
+    // The other layers stay where they are when the cloud that set the frame goes.
+    if (scene->total_points == 0 && scene->layers_coming == 0 && scene->layers->len == scene->clouds->len)
         frame_reset(&scene->frame);
+    scene_place_overlays(scene);
+    for (size_t i = 0; i < scene->layers->len; i++)
+        layer_settle(scene, scene_layer(scene, i));
     pthread_cond_broadcast(&scene->work_changed);
 }
 
-// Follows every make_layer.
-static stp_layer_id add_layer(stp_scene *scene, cloud *layer) {
+stp_layer_id scene_insert_layer(stp_scene *scene, layer_entry *layer) {
+    layer->id = ++scene->last_id;
+    g_ptr_array_add(scene->layers, layer);
+    scene_layers_changed(scene);
+    return layer->id;
+}
+
+stp_layer_id scene_add_layer(stp_scene *scene, layer_entry *layer) {
     pthread_mutex_lock(&scene->lock);
-    stp_layer_id id = layer ? layer->id = ++scene->last_id : 0;
-    if (layer) {
-        layer->wants_outline &= scene->options.changed && layer->pass_parts > 4 * (size_t)PARTS_AT_A_TIME;
-        g_ptr_array_add(scene->layers, layer);
-    }
-    scene->layers_coming--;
-    layers_changed(scene);
+    stp_layer_id id = scene_insert_layer(scene, layer);
     pthread_mutex_unlock(&scene->lock);
     return id;
 }
 
-stp_layer_id stp_scene_add(stp_scene *scene, stp_source *source, stp_error *error) {
-    g_autofree char *name = g_strdup(source->name);
-    return add_layer(scene, make_layer(scene, name, &(cloud_input){.source = source}, 1, NULL, error));
+static stp_layer_id open_mesh(stp_scene *scene, const char *path, const stp_progress *progress,
+                              stp_error *error) {
+    progress_stage stage;
+    stp_mesh *mesh =
+        stp_mesh_open(scene->context, path, progress_stage_begin(&stage, progress, 0, 0.6), error);
+    if (!mesh)
+        return 0;
+    layer_entry *layer = layer_create(STP_LAYER_MESH, NULL, path);
+    size_t name_length = g_str_has_prefix(mesh->warning, mesh->name) ? strlen(mesh->name) : 0;
+    g_strlcpy(layer->note, mesh->warning + name_length + strspn(mesh->warning + name_length, ": "),
+              sizeof layer->note);
+    if (layer_take_mesh(scene, layer, mesh, error))
+        return scene_add_layer(scene, layer);
+    layer_free(layer);
+    return 0;
+}
+
+static stp_layer_id open_overlay(stp_scene *scene, const char *path, stp_error *error) {
+    drawing *lines = geojson_read(path, error);
+    if (!lines)
+        return 0;
+    layer_entry *layer = layer_create(STP_LAYER_LINES, NULL, path);
+    layer->lines = lines;
+    return scene_add_layer(scene, layer);
 }
 
 stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progress *progress,
@@ -140,66 +110,90 @@ stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progre
     g_auto(GStrv) files = stp_list_files(path, error);
     if (!files)
         return 0;
-    size_t count = g_strv_length(files), opened = 0;
-    g_autofree cloud_input *inputs = g_new0(cloud_input, count);
-    stp_error failures[3] = {0}; // the first, the second, and any later one
-    bool going = true;
-    for (size_t i = 0; i < count && going; i++) {
-        stp_error *failure = &failures[MIN(i - opened, 2)];
-        inputs[opened].source = stp_source_open(scene->context, files[i], progress, failure);
-        opened += inputs[opened].source != NULL;
-        going = failure->code != STP_ERROR_CANCELLED &&
-                progress_report(progress, (double)(i + 1) / (double)count, NULL);
+    stp_layer_id id = 0;
+    switch (stp_identify(files[0])) {
+    case STP_FILE_MESH:
+        for (size_t i = 0, count = g_strv_length(files); i < count && (i == 0 || id); i++) {
+            progress_stage stage;
+            id = open_mesh(scene, files[i],
+                           progress_stage_begin(&stage, progress, (double)i / count, (double)(i + 1) / count),
+                           error);
+        }
+        return id;
+    case STP_FILE_GEOJSON:
+        return open_overlay(scene, files[0], error);
+    case STP_FILE_SCENE:
+        return FAIL(error, STP_ERROR_FORMAT, "%s: a scene file cannot be a layer of another", path);
+    default:
+        return scene_open_cloud(scene, path, files, progress, error);
     }
-    if (!going || opened == 0) {
-        while (opened > 0)
-            cloud_input_free(&inputs[--opened]);
-        return going ? error_pass(error, &failures[0]) : FAIL(error, STP_ERROR_CANCELLED, "cancelled");
-    }
-    // One bad tile does not keep a folder shut.
-    cloud *layer = make_layer(scene, path, inputs, opened, progress, error);
-    for (size_t i = 0; layer && i < MIN(count - opened, 2); i++)
-        cloud_note_problem(layer, &failures[i], NULL);
-    return add_layer(scene, layer);
-}
-
-void scene_replace_layer(stp_scene *scene, cloud *old, cloud *successor) {
-    guint index = 0;
-    g_ptr_array_find(scene->layers, old, &index);
-    old->removed = true;
-    scene->replacements += successor != NULL;
-    for (size_t i = 0; i < old->slot_count; i++)
-        scene->used_bytes -= slot_bytes(&old->slots[i]);
-    for (size_t i = 0; i < old->file_count; i++)
-        scene->open_drafts -= old->files[i].draft != NULL;
-    if (successor)
-        scene->layers->pdata[index] = successor;
-    else
-        g_ptr_array_remove_index(scene->layers, index);
-    loader_clear_wishes(scene);
-    layers_changed(scene);
-}
-
-static cloud *find_layer(const stp_scene *scene, stp_layer_id id) {
-    for (size_t i = 0; i < scene->layers->len; i++)
-        if (scene_layer(scene, i)->id == id)
-            return scene_layer(scene, i);
-    return NULL;
 }
 
 void stp_scene_remove(stp_scene *scene, stp_layer_id id) {
     pthread_mutex_lock(&scene->lock);
-    cloud *layer = find_layer(scene, id);
-    if (layer)
-        scene_replace_layer(scene, layer, NULL);
+    layer_entry *layer = scene_find_layer(scene, id);
+    cloud *points = layer ? layer->points : NULL;
+    g_ptr_array_remove(scene->layers, layer);
+    if (points)
+        scene_replace_cloud(scene, points, NULL);
+    else
+        scene_layers_changed(scene);
     pthread_mutex_unlock(&scene->lock);
-    cloud_release(layer);
+    cloud_release(points);
+    layer_free(layer);
 }
 
 void stp_scene_set_visible(stp_scene *scene, stp_layer_id id, bool visible) {
     pthread_mutex_lock(&scene->lock);
-    cloud *layer = find_layer(scene, id);
+    layer_entry *layer = scene_find_layer(scene, id);
     if (layer)
         layer->visible = visible;
+    if (layer && layer->points)
+        layer->points->visible = visible;
     pthread_mutex_unlock(&scene->lock);
+}
+
+void stp_layer_rename(stp_scene *scene, stp_layer_id id, const char *name) {
+    pthread_mutex_lock(&scene->lock);
+    layer_entry *layer = scene_find_layer(scene, id);
+    if (layer)
+        text_copy(layer->name, sizeof layer->name, name, SIZE_MAX);
+    if (layer && layer->shape && layer->shape->kind == STP_SHAPE_LABEL)
+        shape_draw_lines(layer);
+    pthread_mutex_unlock(&scene->lock);
+}
+
+bool stp_layer_get_style(stp_scene *scene, stp_layer_id id, stp_layer_style *out) {
+    pthread_mutex_lock(&scene->lock);
+    const layer_entry *layer = scene_find_layer(scene, id);
+    if (layer)
+        *out = layer->style;
+    pthread_mutex_unlock(&scene->lock);
+    return layer != NULL;
+}
+
+bool stp_layer_set_style(stp_scene *scene, stp_layer_id id, const stp_layer_style *style, stp_error *error) {
+    pthread_mutex_lock(&scene->lock);
+    layer_entry *layer = scene_find_layer(scene, id);
+    bool retextured = layer && layer->solid && strcmp(layer->style.texture, style->texture) != 0;
+    pthread_mutex_unlock(&scene->lock);
+    texture *image = retextured && style->texture[0] ? texture_open(style->texture, error) : NULL;
+    if (retextured && style->texture[0] && !image)
+        return false;
+    g_autofree char *path = style->texture[0] ? path_make_absolute(style->texture) : g_strdup("");
+
+    pthread_mutex_lock(&scene->lock);
+    layer = scene_find_layer(scene, id);
+    if (layer) {
+        layer->style = *style;
+        g_strlcpy(layer->style.texture, path, sizeof layer->style.texture);
+        if (retextured) {
+            texture_release(layer->image);
+            layer->image = g_steal_pointer(&image);
+        }
+        layer_settle(scene, layer);
+    }
+    pthread_mutex_unlock(&scene->lock);
+    texture_release(image);
+    return layer || FAIL(error, STP_ERROR_ARGUMENT, "there is no layer %u", id);
 }

@@ -99,8 +99,8 @@ static void take_wishes(stp_scene *scene, read_task *task) {
 
 // With `drafts_only`, from the files whose stores are being written, each of which holds a file open.
 static void take_unread(stp_scene *scene, read_task *task, bool drafts_only) {
-    for (size_t i = 0; i < scene->layers->len && task->count == 0; i++) {
-        cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len && task->count == 0; i++) {
+        cloud *layer = scene_cloud(scene, i);
         while (layer->next_file < layer->file_count &&
                layer->files[layer->next_file].next_unread == layer->files[layer->next_file].part_count)
             layer->next_file++;
@@ -166,9 +166,9 @@ static layer_chore *find_chore(const stp_scene *scene, const cloud *layer) {
 static bool work_once(stp_scene *scene, read_scratch *scratch) {
     read_task task = {.scene = scene};
     layer_chore *chore = NULL;
-    for (size_t i = 0; i < scene->layers->len && !chore; i++) {
-        chore = find_chore(scene, scene_layer(scene, i));
-        task.layer = chore ? scene_layer(scene, i) : NULL;
+    for (size_t i = 0; i < scene->clouds->len && !chore; i++) {
+        chore = find_chore(scene, scene_cloud(scene, i));
+        task.layer = chore ? scene_cloud(scene, i) : NULL;
     }
     if (!task.layer && scene->open_drafts >= MOST_OPEN_DRAFTS)
         take_unread(scene, &task, true);
@@ -253,8 +253,8 @@ static double share_done(const stp_scene *scene) {
     if (scene->wishes->len > 0)
         return (double)scene->first_open_wish / scene->wishes->len;
     uint64_t seen = 0;
-    for (size_t i = 0; i < scene->layers->len; i++)
-        seen += scene_layer(scene, i)->points_seen;
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        seen += scene_cloud(scene, i)->points_seen;
     return scene->pass_points ? (double)seen / (double)scene->pass_points : 1;
 }
 
@@ -287,8 +287,8 @@ bool loader_finish(stp_scene *scene, const stp_progress *progress, stp_error *er
     waiting_job job = {scene, progress, false, PTHREAD_MUTEX_INITIALIZER};
     pthread_mutex_lock(&scene->lock);
     size_t parts = scene->wishes->len - scene->first_open_wish;
-    for (size_t i = 0; i < scene->layers->len; i++)
-        parts += scene_layer(scene, i)->pass_parts - scene_layer(scene, i)->parts_surveyed;
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        parts += scene_cloud(scene, i)->pass_parts - scene_cloud(scene, i)->parts_surveyed;
     pthread_mutex_unlock(&scene->lock);
     pool_run(scene->context->workers, MIN(parts, (size_t)scene->context->reading_threads), work_until_done,
              &job);

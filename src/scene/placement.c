@@ -10,27 +10,49 @@ void frame_free(scene_frame *frame) {
 
 void frame_reset(scene_frame *frame) {
     frame_free(frame);
-    *frame = (scene_frame){.factor = {1, 1, 1}};
+    *frame = (scene_frame){.factor = {1, 1, 1}, .version = frame->version + 1};
 }
 
-static void settle(scene_frame *frame, stp_source *source) {
-    frame->settled = true;
-    crs_copy(&frame->system, source_crs(source));
-    const crs *system = &frame->system;
+void frame_copy(scene_frame *to, const scene_frame *from) {
+    scene_frame old = *to;
+    *to = *from;
+    to->system = old.system;
+    to->version = old.version + 1;
+    crs_copy(&to->system, &from->system);
+}
+
+void frame_from_world(const scene_frame *frame, const double world[3], double out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = (world[axis] - frame->origin[axis]) * frame->factor[axis];
+}
+
+void frame_to_world(const scene_frame *frame, const double position[3], double out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = position[axis] / frame->factor[axis] + frame->origin[axis];
+}
+
+static void set_system(scene_frame *frame, const crs *system, const double place[3]) {
+    frame_reset(frame);
+    crs_copy(&frame->system, system);
     if (!system->degrees) {
         if (system->horizontal.metres > 0)
             frame->factor[2] = crs_height_metres(system) / system->horizontal.metres;
         return;
     }
-    // The lengths of a degree on the WGS 84 ellipsoid, at the first point.
+    // The lengths of a degree on the WGS 84 ellipsoid, at that place.
     const double radius = 6378137, eccentricity_squared = 6.69437999014e-3, degree = M_PI / 180;
-    double latitude = fmin(fabs(source->first_point[1]), 89.9) * degree;
+    double latitude = fmin(fabs(place[1]), 89.9) * degree;
     double squeeze = 1 - eccentricity_squared * sin(latitude) * sin(latitude);
-    frame->origin[0] = source->first_point[0];
-    frame->origin[1] = source->first_point[1];
+    frame->origin[0] = place[0];
+    frame->origin[1] = place[1];
     frame->factor[0] = degree * radius / sqrt(squeeze) * cos(latitude);
     frame->factor[1] = degree * radius * (1 - eccentricity_squared) / pow(squeeze, 1.5);
     frame->factor[2] = crs_height_metres(system);
+}
+
+void frame_suggest(scene_frame *frame, const crs *system, const double place[3]) {
+    if (!crs_same(&frame->system, system))
+        set_system(frame, system, place);
 }
 
 void frame_adopt(scene_frame *frame, stp_source *source) {
@@ -38,7 +60,8 @@ void frame_adopt(scene_frame *frame, stp_source *source) {
     if (source->points == 0)
         return;
     if (!frame->settled) {
-        settle(frame, source);
+        set_system(frame, system, source->first_point);
+        frame->settled = true;
     } else if (!frame->system.plane_wkt && system->plane_wkt && system->degrees == frame->system.degrees &&
                crs_unit_ratio(system, &frame->system, 0) == 1) {
         // What has been placed stays, so heights keep the unit that they have been taken to have.
@@ -47,8 +70,10 @@ void frame_adopt(scene_frame *frame, stp_source *source) {
                                : frame->system.vertical;
         crs_copy(&frame->system, system);
         frame->system.vertical = heights;
+        frame->version++;
     } else if (frame->system.plane_wkt && !frame->system.height_datum[0] && system->height_datum[0]) {
         crs_adopt_datum(&frame->system, system);
+        frame->version++;
     }
 }
 
@@ -172,14 +197,6 @@ void place_point(const affine *to_scene, const block *points, size_t index, doub
 }
 
 box place_box(const affine *to_scene, const integer_box *bounds) {
-    box placed;
-    for (int axis = 0; axis < 3; axis++) {
-        const double *row = to_scene->rows[axis];
-        placed.min[axis] = placed.max[axis] = row[3];
-        for (int from = 0; from < 3; from++) {
-            placed.min[axis] += row[from] * (row[from] < 0 ? bounds->max : bounds->min)[from];
-            placed.max[axis] += row[from] * (row[from] < 0 ? bounds->min : bounds->max)[from];
-        }
-    }
-    return placed;
+    const int32_t *min = bounds->min, *max = bounds->max;
+    return affine_apply_box(to_scene, &(box){{min[0], min[1], min[2]}, {max[0], max[1], max[2]}});
 }

@@ -6,6 +6,7 @@
 // The scene's space, which its first file sets: position = (world - origin) * factor.
 typedef struct {
     bool settled;
+    uint64_t version; // changes with the rest
     crs system;
     double origin[3], factor[3];
 } scene_frame;
@@ -17,6 +18,13 @@ void frame_free(scene_frame *frame);
 // The first file settles the frame. If that names no system or no height datum, the first that does
 // lends it one.
 void frame_adopt(scene_frame *frame, stp_source *source);
+
+// For a frame that is not settled, until the first file comes. `place` is a position in the system.
+void frame_suggest(scene_frame *frame, const crs *system, const double place[3]);
+
+void frame_copy(scene_frame *to, const scene_frame *from);
+void frame_from_world(const scene_frame *frame, const double world[3], double out[3]);
+void frame_to_world(const scene_frame *frame, const double position[3], double out[3]);
 
 const char *frame_length_unit(const scene_frame *frame);
 const char *frame_height_unit(const scene_frame *frame);

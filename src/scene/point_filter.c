@@ -4,9 +4,9 @@
 
 bool point_filter_check(const filter *where, const stp_scene *scene, stp_error *error) {
     g_autoptr(GPtrArray) layouts = g_ptr_array_new();
-    for (size_t i = 0; where->count > 0 && i < scene->layers->len; i++)
-        for (size_t file = 0; file < scene_layer(scene, i)->file_count; file++)
-            g_ptr_array_add(layouts, &scene_layer(scene, i)->files[file].layout);
+    for (size_t i = 0; where->count > 0 && i < scene->clouds->len; i++)
+        for (size_t file = 0; file < scene_cloud(scene, i)->file_count; file++)
+            g_ptr_array_add(layouts, &scene_cloud(scene, i)->files[file].layout);
     return filter_check(where, (const schema *const *)layouts->pdata, layouts->len, error);
 }
 

@@ -77,6 +77,6 @@ void resort_layer(stp_scene *scene, cloud *layer) {
     memcpy(successor->note, layer->note, sizeof successor->note);
     if (successor->problem.code == STP_OK)
         successor->problem = layer->problem;
-    scene_replace_layer(scene, layer, successor);
+    scene_replace_cloud(scene, layer, successor);
     cloud_release(layer); // the scene's reference; the caller has its own
 }

@@ -11,6 +11,7 @@ stp_scene *stp_scene_create(stp_context *context, const stp_scene_options *optio
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .work_changed = PTHREAD_COND_INITIALIZER,
                          .layers = g_ptr_array_new(),
+                         .clouds = g_ptr_array_new(),
                          .wishes = g_array_new(FALSE, FALSE, sizeof(wish)),
                          .wish_number = 1};
     frame_reset(&scene->frame);
@@ -27,9 +28,12 @@ void stp_scene_destroy(stp_scene *scene) {
     if (!scene)
         return;
     loader_stop(scene);
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        cloud_release(scene_cloud(scene, i));
     for (size_t i = 0; i < scene->layers->len; i++)
-        cloud_release(scene_layer(scene, i));
+        layer_free(scene_layer(scene, i));
     g_ptr_array_unref(scene->layers);
+    g_ptr_array_unref(scene->clouds);
     g_array_unref(scene->wishes);
     frame_free(&scene->frame);
     g_free(scene);
@@ -37,9 +41,9 @@ void stp_scene_destroy(stp_scene *scene) {
 
 GPtrArray *scene_surveys(const stp_scene *scene) {
     GPtrArray *surveys = g_ptr_array_new_with_free_func((GDestroyNotify)survey_release);
-    for (size_t i = 0; i < scene->layers->len; i++)
-        if (layer_shows(scene_layer(scene, i)))
-            g_ptr_array_add(surveys, survey_keep(scene_layer(scene, i)->overview));
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        if (layer_shows(scene_cloud(scene, i)))
+            g_ptr_array_add(surveys, survey_keep(scene_cloud(scene, i)->overview));
     return surveys;
 }
 
@@ -49,22 +53,20 @@ bool stp_scene_load(stp_scene *scene, const stp_progress *progress, stp_error *e
 
 void stp_scene_pause_loading(stp_scene *scene, bool paused) {
     pthread_mutex_lock(&scene->lock);
-    for (size_t i = 0; i < scene->layers->len; i++)
-        scene_layer(scene, i)->paused = paused && cloud_is_loading(scene_layer(scene, i));
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        scene_cloud(scene, i)->paused = paused && cloud_is_loading(scene_cloud(scene, i));
     pthread_cond_broadcast(&scene->work_changed);
     pthread_mutex_unlock(&scene->lock);
 }
 
 void stp_scene_from_world(stp_scene *scene, const double world[3], double out[3]) {
     pthread_mutex_lock(&scene->lock);
-    for (int axis = 0; axis < 3; axis++)
-        out[axis] = (world[axis] - scene->frame.origin[axis]) * scene->frame.factor[axis];
+    frame_from_world(&scene->frame, world, out);
     pthread_mutex_unlock(&scene->lock);
 }
 
 void stp_scene_to_world(stp_scene *scene, const double position[3], double out[3]) {
     pthread_mutex_lock(&scene->lock);
-    for (int axis = 0; axis < 3; axis++)
-        out[axis] = position[axis] / scene->frame.factor[axis] + scene->frame.origin[axis];
+    frame_to_world(&scene->frame, position, out);
     pthread_mutex_unlock(&scene->lock);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "scene/layer.h"
 #include "scene/survey.h"
 
 // A block that the present picture needs more of.
@@ -20,8 +21,9 @@ struct stp_scene {
 
     pthread_mutex_t lock; // for all that follows, and the clouds
     pthread_cond_t work_changed;
-    GPtrArray *layers; // of cloud
-    stp_layer_id last_id;
+    GPtrArray *layers; // of layer_entry
+    GPtrArray *clouds; // of the layers that have one
+    _Atomic stp_layer_id last_id;
     _Atomic uint64_t replacements; // of a layer by its sorted successor
     scene_frame frame;
     int layers_coming; // they have been placed in the frame, but not yet added
@@ -42,8 +44,12 @@ struct stp_scene {
     bool stopping;
 };
 
-static inline cloud *scene_layer(const stp_scene *scene, size_t index) {
+static inline layer_entry *scene_layer(const stp_scene *scene, size_t index) {
     return g_ptr_array_index(scene->layers, index);
+}
+
+static inline cloud *scene_cloud(const stp_scene *scene, size_t index) {
+    return g_ptr_array_index(scene->clouds, index);
 }
 
 // Whether a layer has anything to draw.
@@ -54,9 +60,9 @@ static inline bool layer_shows(const cloud *layer) {
 // Changes whenever the surveys of the layers that show do.
 static inline uint64_t scene_surveys_stamp(const stp_scene *scene) {
     uint64_t stamp = 0;
-    for (size_t i = 0; i < scene->layers->len; i++)
-        if (layer_shows(scene_layer(scene, i)))
-            stamp = stamp * 1000003 + scene_layer(scene, i)->overview->stamp;
+    for (size_t i = 0; i < scene->clouds->len; i++)
+        if (layer_shows(scene_cloud(scene, i)))
+            stamp = stamp * 1000003 + scene_cloud(scene, i)->overview->stamp;
     return stamp;
 }
 
@@ -65,7 +71,10 @@ GPtrArray *scene_surveys(const stp_scene *scene);
 
 // With the lock held. Without a successor, the layer is removed. The scene's reference to the old one
 // passes to the caller.
-void scene_replace_layer(stp_scene *scene, cloud *old, cloud *successor);
+void scene_replace_cloud(stp_scene *scene, cloud *old, cloud *successor);
+
+// The local files that the layers were read from. It takes the lock. Free it with g_strfreev.
+char **scene_inputs(stp_scene *scene);
 
 void layer_note_unsorted(cloud *layer, const stp_error *excuse);
 

@@ -20,31 +20,54 @@ static uint64_t points_read(const cloud *layer) {
                : layer->points;
 }
 
+static void describe_cloud(const cloud *layer, stp_layer_info *out) {
+    out->loading = cloud_is_loading(layer) && !layer->paused;
+    out->paused = cloud_is_loading(layer) && layer->paused;
+    out->points = layer->points;
+    out->points_read = points_read(layer);
+    out->problem = layer->problem;
+    g_strlcpy(out->crs, system_name(layer), sizeof out->crs);
+    g_strlcpy(out->note, layer->note, sizeof out->note);
+}
+
+static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp_layer_info *out) {
+    *out = (stp_layer_info){.id = layer->id,
+                            .kind = layer->kind,
+                            .shape = layer->shape ? stp_shape_name(layer->shape->kind) : NULL,
+                            .posed = layer->has_pose,
+                            .visible = layer->visible,
+                            .triangles = layer->solid ? layer->solid->mesh->triangle_count : 0,
+                            .lines = layer->lines ? layer->lines->line_count : 0,
+                            .labels = layer->lines ? layer->lines->labels->len : 0,
+                            .problem = layer->problem};
+    g_strlcpy(out->name, layer->name, sizeof out->name);
+    g_strlcpy(out->path, layer->path ? layer->path : "", sizeof out->path);
+    g_strlcpy(out->note, layer->note, sizeof out->note);
+    g_strlcpy(out->crs, layer->lines ? layer->lines->system.name : "", sizeof out->crs);
+    box bounds = layer_bounds(layer);
+    if (!box_is_empty(&bounds)) {
+        frame_to_world(&scene->frame, bounds.min, out->min);
+        frame_to_world(&scene->frame, bounds.max, out->max);
+    }
+    if (layer->points)
+        describe_cloud(layer->points, out);
+}
+
 bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {
     pthread_mutex_lock(&scene->lock);
-    const cloud *layer = index < scene->layers->len ? scene_layer(scene, index) : NULL;
-    if (layer) {
-        *out = (stp_layer_info){.id = layer->id,
-                                .visible = layer->visible,
-                                .loading = cloud_is_loading(layer) && !layer->paused,
-                                .paused = cloud_is_loading(layer) && layer->paused,
-                                .points = layer->points,
-                                .points_read = points_read(layer),
-                                .problem = layer->problem};
-        g_strlcpy(out->name, layer->name, sizeof out->name);
-        g_strlcpy(out->crs, system_name(layer), sizeof out->crs);
-        g_strlcpy(out->note, layer->note, sizeof out->note);
-    }
+    bool exists = index < scene->layers->len;
+    if (exists)
+        describe_layer(scene, scene_layer(scene, index), out);
     pthread_mutex_unlock(&scene->lock);
-    return layer != NULL;
+    return exists;
 }
 
 void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
     *out = (stp_scene_summary){.degrees = scene->frame.system.degrees};
     g_strlcpy(out->unit, frame_length_unit(&scene->frame), sizeof out->unit);
     g_strlcpy(out->vertical_unit, frame_height_unit(&scene->frame), sizeof out->vertical_unit);
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
         out->loading |= cloud_is_loading(layer) && !layer->paused;
         if (!layer->visible)
             continue;
@@ -57,6 +80,11 @@ void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
         out->has_rgb |= layer_shows(layer) && layer->overview->colors_vary;
         out->has_intensity |= layer_shows(layer) && layer->overview->intensity_varies;
     }
+    box bounds = scene_bounds(scene, true);
+    out->has_content = out->has_points || !box_is_empty(&bounds);
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (scene_layer(scene, i)->visible && scene_layer(scene, i)->solid)
+            out->triangles += scene_layer(scene, i)->solid->mesh->triangle_count;
     int classes = 0;
     for (size_t code = 0; code < STP_CLASS_COUNT; code++)
         classes += out->class_points[code] > 0;
@@ -73,8 +101,8 @@ char **stp_scene_fields(stp_scene *scene) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     pthread_mutex_lock(&scene->lock);
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
         for (size_t file = 0; layer->visible && file < layer->file_count; file++) {
             const schema *layout = &layer->files[file].layout;
             for (field *described = layout->fields; described < layout->fields + layout->field_count;
@@ -94,8 +122,8 @@ static const char *automatic_color(const stp_scene *scene) {
     scene_summarize(scene, &summary);
     uint64_t colored = 0, classified = 0, standing = 0;
     box bounds = box_empty();
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const cloud *layer = scene_layer(scene, i);
+    for (size_t i = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
         if (!layer_shows(layer))
             continue;
         colored += layer->overview->colors_vary ? layer->points : 0;

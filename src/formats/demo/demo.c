@@ -62,16 +62,11 @@ static void free_demo(stp_source *source) {
     g_free(source);
 }
 
-const char *const *stp_demo_names(void) {
-    static const char *const NAMES[] = {"town", NULL};
-    return NAMES;
-}
-
 stp_source *stp_source_open_demo(stp_context *context, const char *name, stp_error *error) {
     static const source_methods METHODS = {read_plots, NULL, find_units, free_demo};
-    if (!g_strv_contains(stp_demo_names(), name)) {
-        g_autofree char *names = g_strjoinv(", ", (char **)stp_demo_names());
-        error_set(error, STP_ERROR_ARGUMENT, "there is no demo \"%s\"; there is: %s", name, names);
+    if (strcmp(name, "town") != 0) {
+        error_set(error, STP_ERROR_ARGUMENT, "there are no generated points called \"%s\"; there is: town",
+                  name);
         return NULL;
     }
     stp_source *source = g_new0(stp_source, 1);

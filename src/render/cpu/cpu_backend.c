@@ -2,6 +2,7 @@
 #include "render/backend.h"
 
 #include "base/bulk.h"
+#include "render/cpu/surface_tile.h"
 #include "render/cpu/tile.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ typedef struct {
     backend base;
     pool *workers;
     tile **tiles; // one for each worker, made when first needed
+    surface_tile **surface_tiles;
     arena scratch;
     earlier_pixel *earlier; // the whole picture, between the passes of a frame that has several
 } cpu_backend;
@@ -30,6 +32,7 @@ typedef struct {
     cpu_backend *self;
     const plan *drawn;
     stp_picture *picture;
+    float *depths; // of the finished points, where there are surfaces to go over them
     bool first_pass;
     int apron, tile_width, tile_height, columns, rows;
     bin *bins;
@@ -107,12 +110,16 @@ static void draw_tile(void *argument, size_t index, int worker) {
         bottom = MIN(top + job->tile_height, drawn->looking.height);
     uint32_t *out =
         job->picture ? job->picture->pixels + (size_t)top * (size_t)job->picture->width + left : NULL;
+    float *depths = job->depths ? job->depths + (size_t)top * (size_t)drawn->looking.width + left : NULL;
     bool only_pass = job->first_pass && out;
     if (task->count == 0 && only_pass) {
         uint32_t background = drawn->look.background;
         for (int y = top; y < bottom; y++, out += job->picture->width)
             for (int x = 0; x < right - left; x++)
                 out[x] = background;
+        for (int y = top; depths && y < bottom; y++, depths += job->picture->width)
+            for (int x = 0; x < right - left; x++)
+                depths[x] = INFINITY;
         return;
     }
     tile **cells = &job->self->tiles[worker];
@@ -132,7 +139,7 @@ static void draw_tile(void *argument, size_t index, int worker) {
     if (!only_pass)
         exchange_with_earlier(job, *cells);
     if (out)
-        SIMD_CHOOSE(finish_kernel_table)->finish(*cells, drawn, job->apron, out);
+        SIMD_CHOOSE(finish_kernel_table)->finish(*cells, drawn, job->apron, out, depths);
 }
 
 // A batch is projected again for each tile that it touches, so tiles are as large as the cache allows,
@@ -164,21 +171,31 @@ static bool draw(backend *base, const plan *drawn, bool first, stp_picture *pict
         if (!self->earlier)
             return FAIL_MEMORY(error, "drawing");
     }
-    if (!sort_into_bins(&job, &self->scratch))
+    bool has_surfaces = picture && drawn->surfaces->len > 0, has_points = !first || drawn->batch_count > 0;
+    if (!sort_into_bins(&job, &self->scratch) ||
+        (has_surfaces && has_points &&
+         !(job.depths =
+               arena_take(&self->scratch, (size_t)looking->width * (size_t)looking->height * sizeof(float)))))
         return FAIL_MEMORY(error, "drawing");
     pool_run(self->workers, (size_t)job.columns * (size_t)job.rows, draw_tile, &job);
     if (picture)
         g_clear_pointer(&self->earlier, g_free);
-    return job.out_of_memory ? FAIL_MEMORY(error, "drawing") : true;
+    return (!job.out_of_memory &&
+            (!has_surfaces || draw_surfaces(drawn, self->workers, &self->scratch, self->surface_tiles,
+                                            job.depths, picture->pixels))) ||
+           FAIL_MEMORY(error, "drawing");
 }
 
 static void destroy(backend *base) {
     cpu_backend *self = (cpu_backend *)base;
-    for (int i = 0; i < pool_size(self->workers); i++)
+    for (int i = 0; i < pool_size(self->workers); i++) {
         bulk_free(self->tiles[i], sizeof(tile));
+        bulk_free(self->surface_tiles[i], sizeof(surface_tile));
+    }
     arena_free(&self->scratch);
     g_free(self->earlier);
     g_free(self->tiles);
+    g_free(self->surface_tiles);
     g_free(self);
 }
 
@@ -186,6 +203,7 @@ backend *cpu_backend_create(stp_context *context) {
     cpu_backend *self = g_new0(cpu_backend, 1);
     *self = (cpu_backend){.base = {"CPU", draw, destroy},
                           .workers = context->workers,
-                          .tiles = g_new0(tile *, pool_size(context->workers))};
+                          .tiles = g_new0(tile *, pool_size(context->workers)),
+                          .surface_tiles = g_new0(surface_tile *, pool_size(context->workers))};
     return &self->base;
 }

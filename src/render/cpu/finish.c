@@ -51,7 +51,7 @@ ALWAYS_INLINE i32x8 light(const float *depths, i32x8 color, const plan *drawn) {
                    ((bits & 0xFF00) * brightness >> 8 & 0xFF00) | 0xFF000000);
 }
 
-static void finish_tile(tile *cells, const plan *drawn, int apron, uint32_t *out) {
+static void finish_tile(tile *cells, const plan *drawn, int apron, uint32_t *out, float *out_depths) {
     const float *depths = cells->depths;
     const uint32_t *colors = cells->colors;
     if (drawn->look.fill_holes) {
@@ -62,6 +62,9 @@ static void finish_tile(tile *cells, const plan *drawn, int apron, uint32_t *out
     int width = cells->right - cells->left - 2 * apron;
     i32x8 background = (i32x8)((u32x8){0} + drawn->look.background);
     for (int y = apron; y < cells->bottom - cells->top - apron; y++, out += drawn->looking.width) {
+        if (out_depths)
+            memcpy(out_depths + (size_t)(y - apron) * (size_t)drawn->looking.width,
+                   depths + (y * TILE_STRIDE + apron), (size_t)width * sizeof *depths);
         for (int x = 0, i = y * TILE_STRIDE + apron; x < width; x += LANES, i += LANES) {
             i32x8 color = load_i32x8(colors + i);
             if (drawn->look.light_radius > 0)

@@ -4,7 +4,6 @@
 
 typedef double f64x4 __attribute__((vector_size(32)));
 typedef int64_t i64x4 __attribute__((vector_size(32)));
-typedef float f32x4 __attribute__((vector_size(16)));
 
 // The part of the tile that lies in the picture.
 typedef struct {
@@ -64,8 +63,7 @@ static void leave_out_hidden(batch_points *restrict points, const planned_block 
         return;
     const uint8_t *shown = planned->points->shown + batch->first / LANES;
     for (int i = 0; i < points->count; i += LANES) {
-        i32x8 drawn = (((i32x8){0} + (planned->filtered ? shown[i / LANES] : 255)) &
-                       (i32x8){1, 2, 4, 8, 16, 32, 64, 128}) != 0;
+        i32x8 drawn = lanes_of_bits(planned->filtered ? shown[i / LANES] : 255);
         if (!looking->orthographic)
             drawn &= load_f32x8(points->depths + i) > looking->near;
         store_x8(points->x + i, (i32x8)select_f32(drawn, load_f32x8(points->x + i), all_f32(OFF_SCREEN)));

@@ -37,8 +37,9 @@ typedef struct {
 } raster_kernels;
 
 typedef struct {
-    // From depths and colours to the pixels inside the apron. `out` is the first of them.
-    void (*finish)(tile *cells, const plan *drawn, int apron, uint32_t *out);
+    // From depths and colours to the pixels inside the apron. `out` is the first of them, and
+    // `out_depths`, which may be NULL, likewise.
+    void (*finish)(tile *cells, const plan *drawn, int apron, uint32_t *out, float *out_depths);
 } finish_kernels;
 
 SIMD_DECLARE(raster_kernels, raster_kernel_table);

@@ -68,17 +68,46 @@ void gl_context_close(gl_context *gl) {
     gl->context = NULL;
 }
 
-GLuint gl_compile(const char *definitions, const char *source, stp_error *error) {
-    const char *pieces[] = {"#version 430\n", definitions, look_h, source};
-    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, G_N_ELEMENTS(pieces), pieces);
-    GLint linked = GL_FALSE;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    if (linked)
-        return program;
+static GLuint build_program(const char *definitions, const GLenum *kinds, const char *const *sources,
+                            size_t count, stp_error *error) {
+    GLuint program = glCreateProgram();
+    GLint sound = GL_TRUE;
     char log[800] = "";
-    glGetProgramInfoLog(program, sizeof log, NULL, log);
-    error_set(error, STP_ERROR_GPU, "the GPU's driver cannot compile a shader: %s", log);
-    return 0;
+    for (size_t i = 0; sound && i < count; i++) {
+        const char *pieces[] = {"#version 430\n", definitions, look_h, sources[i]};
+        GLuint shader = glCreateShader(kinds[i]);
+        glShaderSource(shader, G_N_ELEMENTS(pieces), pieces, NULL);
+        glCompileShader(shader);
+        glGetShaderiv(shader, GL_COMPILE_STATUS, &sound);
+        glGetShaderInfoLog(shader, sizeof log, NULL, log);
+        glAttachShader(program, shader);
+        glDeleteShader(shader);
+    }
+    if (sound) {
+        glLinkProgram(program);
+        glGetProgramiv(program, GL_LINK_STATUS, &sound);
+        glGetProgramInfoLog(program, sizeof log, NULL, log);
+    }
+    if (!sound)
+        error_set(error, STP_ERROR_GPU, "the GPU's driver cannot compile a shader: %s", log);
+    return sound ? program : 0;
+}
+
+GLuint gl_compile(const char *definitions, const char *source, stp_error *error) {
+    return build_program(definitions, (GLenum[]){GL_COMPUTE_SHADER}, &source, 1, error);
+}
+
+GLuint gl_link(const char *definitions, const char *vertex_source, const char *fragment_source,
+               stp_error *error) {
+    return build_program(definitions, (GLenum[]){GL_VERTEX_SHADER, GL_FRAGMENT_SHADER},
+                         (const char *[]){vertex_source, fragment_source}, 2, error);
+}
+
+void gl_dispatch_pixels(int width, int height) {
+    enum { GROUP_SIDE = 16 };
+    glDispatchCompute((GLuint)(width + GROUP_SIDE - 1) / GROUP_SIDE,
+                      (GLuint)(height + GROUP_SIDE - 1) / GROUP_SIDE, 1);
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
 }
 
 void *gl_host_buffer(GLuint *buffer, size_t bytes) {

@@ -19,6 +19,13 @@ void gl_context_close(gl_context *gl);
 // A compute program from `definitions`, the numbers of look.h, and `source`. 0 on failure.
 GLuint gl_compile(const char *definitions, const char *source, stp_error *error);
 
+// The same, for drawing triangles.
+GLuint gl_link(const char *definitions, const char *vertex_source, const char *fragment_source,
+               stp_error *error);
+
+// Runs the present program, whose groups are 16 by 16, on every pixel, and lets what follows see its work.
+void gl_dispatch_pixels(int width, int height);
+
 // A buffer in the machine's memory that stays mapped. The card copies to and from it several times faster
 // than the driver copies to and from ordinary memory. Replaces `*buffer`, and is NULL on failure.
 void *gl_host_buffer(GLuint *buffer, size_t bytes);

@@ -2,6 +2,7 @@
 
 layout(std430, binding = 0) restrict readonly buffer Cells { uvec2 cells[]; }; // colour, depth
 layout(std430, binding = 1) restrict writeonly buffer Pixels { uint pixels[]; };
+layout(std430, binding = 2) restrict writeonly buffer Depths { uint depths[]; };
 
 layout(location = 0) uniform ivec2 size;
 layout(location = 1) uniform bool orthographic;
@@ -58,5 +59,6 @@ void main() {
     if (any(greaterThanEqual(pixel, size)))
         return;
     uvec2 cell = filled_at(pixel);
+    depths[pixel.y * size.x + pixel.x] = cell.y;
     pixels[pixel.y * size.x + pixel.x] = cell.y == NOTHING ? background : light_radius > 0 ? light(pixel, cell) : cell.x;
 }

@@ -2,6 +2,7 @@
 #include "render/backend.h"
 
 #include "render/gl/batch_cache.h"
+#include "render/gl/gl_surfaces.h"
 #include "shaders.h"
 
 #include <string.h>
@@ -16,12 +17,13 @@ typedef struct {
 
 enum { MOST_ITEM_POINTS = 16 * BATCH_POINTS };
 
-enum { CELLS, PIXELS, READ_BACK, PROJECTIONS, ITEMS, BUFFER_COUNT };
+enum { CELLS, PIXELS, DEPTHS, READ_BACK, PROJECTIONS, ITEMS, BUFFER_COUNT };
 
 typedef struct {
     backend base;
     gl_context gl;
     batch_cache *cache;
+    gl_surfaces *surfaces; // made when first needed
     arena scratch;
     bool wide_atomics;
     GLuint points_program, finish_program, buffers[BUFFER_COUNT];
@@ -46,6 +48,7 @@ static bool clear_cells(gl_backend *self, const view *looking, stp_error *error)
     if (pixels != self->pixel_count) {
         fill_buffer(self->buffers[CELLS], pixels * sizeof EMPTY, NULL, GL_DYNAMIC_COPY);
         fill_buffer(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_DYNAMIC_COPY);
+        fill_buffer(self->buffers[DEPTHS], pixels * sizeof(float), NULL, GL_DYNAMIC_COPY);
         self->read_back = gl_host_buffer(&self->buffers[READ_BACK], pixels * sizeof(uint32_t));
         self->pixel_count = self->read_back ? pixels : 0;
     }
@@ -156,8 +159,10 @@ static void copy_pixels(void *argument, size_t piece, int worker) {
     memcpy(job->to + first, job->from + first, (end - first) * sizeof *job->to);
 }
 
-static void finish_picture(const gl_backend *self, const plan *drawn, stp_picture *picture) {
-    enum { GROUP_SIDE = 16 };
+static bool finish_picture(gl_backend *self, const plan *drawn, stp_picture *picture, stp_error *error) {
+    if (drawn->surfaces->len > 0 && !self->surfaces &&
+        !(self->surfaces = gl_surfaces_create(self->workers, error)))
+        return false;
     use_program(self, self->finish_program, &drawn->looking);
     glUniform1i(2, drawn->look.fill_holes);
     glUniform1f(3, (float)drawn->looking.focal);
@@ -165,13 +170,15 @@ static void finish_picture(const gl_backend *self, const plan *drawn, stp_pictur
     glUniform1f(5, drawn->look.light_slope);
     glUniform1ui(6, drawn->look.background);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, self->buffers[PIXELS]);
-    glDispatchCompute((GLuint)(picture->width + GROUP_SIDE - 1) / GROUP_SIDE,
-                      (GLuint)(picture->height + GROUP_SIDE - 1) / GROUP_SIDE, 1);
-    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, self->buffers[DEPTHS]);
+    gl_dispatch_pixels(picture->width, picture->height);
+    if (self->surfaces && !gl_surfaces_draw(self->surfaces, drawn, error))
+        return false;
     gl_copy(self->buffers[READ_BACK], 0, self->buffers[PIXELS], 0, self->pixel_count * sizeof(uint32_t));
     glFinish();
     pixel_copy job = {picture->pixels, self->read_back, self->pixel_count};
     pool_run(self->workers, COPY_PIECES, copy_pixels, &job);
+    return true;
 }
 
 static bool draw(backend *base, const plan *drawn, bool first, stp_picture *picture, stp_error *error) {
@@ -179,14 +186,13 @@ static bool draw(backend *base, const plan *drawn, bool first, stp_picture *pict
     if (!gl_context_use(&self->gl, error) || (first && !clear_cells(self, &drawn->looking, error)) ||
         (drawn->batch_count > 0 && !draw_points(self, drawn, error)))
         return false;
-    if (picture)
-        finish_picture(self, drawn, picture);
-    return gl_check(error);
+    return (!picture || finish_picture(self, drawn, picture, error)) && gl_check(error);
 }
 
 static void destroy(backend *base) {
     gl_backend *self = (gl_backend *)base;
     batch_cache_destroy(self->cache);
+    gl_surfaces_destroy(self->surfaces);
     gl_context_close(&self->gl);
     arena_free(&self->scratch);
     g_free(self);

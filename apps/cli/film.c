@@ -1,0 +1,124 @@
+#include "cli/film.h"
+
+#include "cli/output_name.h"
+#include "cli/terminal.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FRAMES = 100000, USUAL_RATE = 30, SECONDS_PER_LEG = 3 };
+
+void film_add_options(GOptionContext *parser, film *self) {
+    const GOptionEntry entries[] = {
+        {"viewpoint", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->viewpoints,
+         "Look from this viewpoint of the scene file; give several for the stops of --path", "NAME"},
+        {"turntable", 0, 0, G_OPTION_ARG_INT, &self->turntable,
+         "N frames around the target; without -o they are drawn and dropped", "N"},
+        {"path", 0, 0, G_OPTION_ARG_NONE, &self->follows_path,
+         "Frames of a flight through the scene file's viewpoints", NULL},
+        {"seconds", 0, 0, G_OPTION_ARG_FILENAME, &self->seconds_text,
+         "How long --path takes (default: 3 for each leg); alone, frames of whatever spins", "S"},
+        {"fps", 0, 0, G_OPTION_ARG_FILENAME, &self->rate_text, "Frames a second (default: 30)", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_context_add_main_entries(parser, entries, NULL);
+}
+
+void film_free(film *self) {
+    stp_video_destroy(self->video);
+    g_clear_pointer(&self->route, g_array_unref);
+    g_strfreev(self->viewpoints);
+    g_free(self->seconds_text);
+    g_free(self->rate_text);
+}
+
+static const char *find_conflict(const film *self, const char *output) {
+    if (self->turntable != 0 && (self->follows_path || self->seconds_text))
+        return "--turntable sets the number of frames and the camera's way, so it goes without --path and "
+               "--seconds";
+    if (!self->follows_path && self->viewpoints && self->viewpoints[1])
+        return "several viewpoints need --path";
+    return output && stp_names_video(output) && !film_is_wanted(self)
+               ? "a video needs --turntable, --path or --seconds"
+               : NULL;
+}
+
+bool film_check(film *self, const char *output) {
+    double seconds = 0;
+    if (!parse_positive("--seconds", self->seconds_text, &seconds) ||
+        !parse_positive("--fps", self->rate_text, &self->rate))
+        return false;
+    self->rate = self->rate > 0 ? self->rate : USUAL_RATE;
+    if (self->turntable < 0 || self->turntable > MOST_FRAMES || seconds * self->rate > MOST_FRAMES ||
+        self->rate > 240) {
+        print_usage_error("--turntable and --seconds take up to %d frames, and --fps up to 240", MOST_FRAMES);
+        return false;
+    }
+    self->frames = seconds > 0 ? (int)fmax(round(seconds * self->rate), 1) : self->turntable;
+    const char *conflict = find_conflict(self, output);
+    if (conflict)
+        print_usage_error("%s", conflict);
+    return !conflict;
+}
+
+static bool add_stop(film *self, const stp_presentation *shown, const char *name, stp_error *error) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < shown->viewpoint_count; i++) {
+        if (strcmp(shown->viewpoints[i].name, name) == 0) {
+            g_array_append_val(self->route, shown->viewpoints[i].camera);
+            return true;
+        }
+        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "; there is: ", shown->viewpoints[i].name);
+    }
+    return refuse_usage(error, "there is no viewpoint \"%s\"%s", name, known->str);
+}
+
+bool film_plan(film *self, const settings *chosen, const stp_presentation *shown, const stp_camera *camera,
+               stp_error *error) {
+    self->route = g_array_new(FALSE, FALSE, sizeof(stp_camera));
+    self->auto_rotate = shown->auto_rotate && !self->follows_path;
+    if ((self->viewpoints || self->follows_path) && (chosen->has_camera || chosen->view != STP_VIEW_COUNT))
+        return refuse_usage(
+            error, "--viewpoint and --path place the camera, so they go without --camera and --view");
+    for (char **name = self->viewpoints; name && *name; name++)
+        if (!add_stop(self, shown, *name, error))
+            return false;
+    for (size_t i = 0; self->follows_path && !self->viewpoints && i < shown->viewpoint_count; i++)
+        g_array_append_val(self->route, shown->viewpoints[i].camera);
+    if (self->follows_path && self->route->len < 2)
+        return refuse_usage(error, "--path needs a scene file with at least two viewpoints");
+    for (guint i = 0; i < self->route->len; i++)
+        settings_adjust_camera(chosen, &g_array_index(self->route, stp_camera, i));
+    if (self->route->len == 0)
+        g_array_append_vals(self->route, camera, 1);
+    if (self->follows_path && self->frames == 0)
+        self->frames =
+            (int)fmin(ceil(SECONDS_PER_LEG * (self->route->len - 1) * self->rate) + 1, MOST_FRAMES);
+    return true;
+}
+
+stp_camera film_camera(const film *self, int frame) {
+    stp_camera camera = stp_camera_along((const stp_camera *)(void *)self->route->data, self->route->len,
+                                         (double)frame / MAX(self->frames - 1, 1));
+    double degrees = self->turntable     ? 360.0 * frame / self->turntable
+                     : self->auto_rotate ? AUTO_ROTATE_DEGREES_PER_SECOND * frame / self->rate
+                                         : 0;
+    if (degrees != 0)
+        stp_camera_orbit(&camera, (double[3]){camera.target[0], camera.target[1], camera.target[2]}, degrees,
+                         0);
+    return camera;
+}
+
+bool film_save(film *self, stp_scene *scene, const char *output, int frame, const stp_picture *picture,
+               stp_error *error) {
+    if (!output)
+        return true;
+    if (stp_names_video(output))
+        return (self->video || (stp_scene_check_output(scene, output, error) &&
+                                (self->video = stp_video_create(output, picture->width, picture->height,
+                                                                self->rate, error)))) &&
+               stp_video_add(self->video, picture, error) &&
+               (frame + 1 < self->frames || stp_video_finish(self->video, error));
+    g_autofree char *path = self->frames > 0 ? numbered_name(output, frame, self->frames) : g_strdup(output);
+    return stp_scene_check_output(scene, path, error) && stp_picture_save_png(picture, path, error);
+}

@@ -1,0 +1,37 @@
+// What moves from frame to frame in `render`, and where the frames go.
+#pragma once
+
+#include "cli/inputs.h"
+
+typedef struct {
+    int turntable;
+    gboolean follows_path;
+    char *seconds_text, *rate_text;
+    char **viewpoints; // NULL unless given
+
+    double rate; // frames a second
+    int frames;  // 0 for a still
+    bool auto_rotate;
+    GArray *route; // of stp_camera
+    stp_video *video;
+} film;
+
+void film_add_options(GOptionContext *parser, film *self);
+void film_free(film *self);
+
+static inline bool film_is_wanted(const film *self) {
+    return self->turntable != 0 || self->follows_path || self->seconds_text;
+}
+
+// Checks the options before anything is opened, and says what is wrong. `output` may be NULL.
+bool film_check(film *self, const char *output);
+
+// Works out the frames and the camera's way. Without viewpoints to follow, it starts from `camera`.
+bool film_plan(film *self, const settings *chosen, const stp_presentation *shown, const stp_camera *camera,
+               stp_error *error);
+
+stp_camera film_camera(const film *self, int frame);
+
+// A picture, a numbered one or a video's frame, as the name and the options have it.
+bool film_save(film *self, stp_scene *scene, const char *output, int frame, const stp_picture *picture,
+               stp_error *error);

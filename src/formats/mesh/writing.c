@@ -1,0 +1,180 @@
+#include "formats/mesh/writing.h"
+
+#include "base/path.h"
+#include "formats/png.h"
+#include "stippel/option.h"
+
+#include <string.h>
+
+enum { BUFFER_BYTES = 1 << 20, ITEM_BYTES = 8192 };
+
+static const struct {
+    const char *extension, *name;
+    bool (*write)(mesh_writing *out);
+} WRITERS[] = {{".ply", "PLY", write_ply}, {".obj", "OBJ", write_obj}, {".stl", "STL", write_stl}};
+
+static size_t find_writer(const char *path) {
+    const char *dot = strrchr(path, '.');
+    size_t index = 0;
+    while (index < G_N_ELEMENTS(WRITERS) && !(dot && g_ascii_strcasecmp(dot, WRITERS[index].extension) == 0))
+        index++;
+    return index;
+}
+
+bool stp_names_mesh_output(const char *path) {
+    return find_writer(path) < G_N_ELEMENTS(WRITERS);
+}
+
+static bool flush(mesh_writing *out) {
+    size_t size = (size_t)(out->at - out->buffer);
+    out->at = out->buffer;
+    return output_append(&out->file, out->buffer, size, out->error);
+}
+
+bool writing_goes_on(mesh_writing *out, double fraction) {
+    return out->at - out->buffer < BUFFER_BYTES ||
+           (flush(out) && progress_report(out->progress, fraction, out->error));
+}
+
+void put_bytes(mesh_writing *out, const void *bytes, size_t size) {
+    memcpy(out->at, bytes, size);
+    out->at += size;
+}
+
+void put_text(mesh_writing *out, const char *text) {
+    put_bytes(out, text, strlen(text));
+}
+
+static void put_digits(mesh_writing *out, uint64_t value, int decimals) {
+    char digits[32], *first = digits + sizeof digits;
+    for (int place = 0; value > 0 || place <= decimals; place++, value /= 10) {
+        if (place == decimals && place > 0)
+            *--first = '.';
+        *--first = (char)('0' + value % 10);
+    }
+    put_bytes(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+void put_integer(mesh_writing *out, uint64_t value) {
+    put_digits(out, value, 0);
+}
+
+// The C library takes a microsecond for each number, so those with few enough digits are written here.
+void put_number(mesh_writing *out, double value, bool single) {
+    put_text(out, value < 0 ? " -" : " ");
+    double size = fabs(value), power = 1;
+    for (int decimals = 0; decimals <= 22 && size * power < 0x1p53; decimals++, power *= 10) {
+        int64_t digits = (int64_t)(size * power + 0.5);
+        double read_back = (double)digits / power;
+        if (single ? (float)read_back == (float)size : read_back == size) {
+            put_digits(out, (uint64_t)digits, decimals);
+            return;
+        }
+    }
+    put_text(out, stp_format_number((char[STP_NUMBER_TEXT_SIZE]){0}, size));
+}
+
+void writing_loses(mesh_writing *out, bool happens, const char *what) {
+    if (happens)
+        g_string_append_printf(out->lost, "%s%s", out->lost->len ? ", " : "", what);
+}
+
+static output_file *open_companion(mesh_writing *out, const char *ending, char **name) {
+    g_autofree char *path =
+        g_strdup_printf("%.*s%s", (int)(strrchr(out->path, '.') - out->path), out->path, ending);
+    *name = g_path_get_basename(path);
+    if (strpbrk(*name, "\r\n")) {
+        error_set(out->error, STP_ERROR_ARGUMENT,
+                  "the output's name holds a line break, which the mesh could not refer to");
+        return NULL;
+    }
+    if (!path_check_output(path, out->inputs, out->error))
+        return NULL;
+    output_file *file = &g_array_index(g_array_set_size(out->companions, out->companions->len + 1),
+                                       output_file, out->companions->len - 1);
+    return output_open(file, path, out->error) ? file : NULL;
+}
+
+char *write_companion(mesh_writing *out, const char *ending, const void *bytes, size_t size) {
+    g_autofree char *name = NULL;
+    output_file *file = open_companion(out, ending, &name);
+    return file && output_append(file, bytes, size, out->error) ? g_steal_pointer(&name) : NULL;
+}
+
+// JPEG and PNG stay as they came, and the rest becomes PNG.
+GPtrArray *write_pictures(mesh_writing *out) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < out->pictures->len; i++) {
+        const texture *image = out->pictures->pdata[i];
+        gsize size = 0;
+        const char *bytes = image->file ? g_bytes_get_data(image->file, &size) : NULL;
+        bool jpeg = size > 4 && memcmp(bytes, "\xFF\xD8", 2) == 0,
+             png = size > 4 && memcmp(bytes, "\x89PNG", 4) == 0;
+        g_autofree char *ending = g_strdup_printf("_texture%u.%s", i + 1, jpeg ? "jpg" : "png");
+        g_ptr_array_add(names, NULL);
+        output_file *file = open_companion(out, ending, (char **)&names->pdata[i]);
+        const texture_level *level = image->levels;
+        if (!file ||
+            !(jpeg || png
+                  ? output_append(file, bytes, size, out->error)
+                  : png_write(file, &(stp_picture){level->width, level->height, level->pixels}, out->error)))
+            return NULL;
+    }
+    return g_steal_pointer(&names);
+}
+
+uint32_t flat_color(const stp_mesh *mesh, size_t triangle) {
+    const mesh_material *material = triangle_material(mesh, triangle);
+    uint32_t color = !material                      ? NO_COLOR
+                     : material->has_color          ? material->color
+                     : material->color < 0xFF000000 ? material->color | 0xFFFFFF
+                                                    : NO_COLOR;
+    return colors_multiply(color, mesh->face_colors ? mesh->face_colors[triangle] : NO_COLOR);
+}
+
+static void survey_mesh(mesh_writing *out) {
+    const stp_mesh *mesh = out->mesh;
+    out->floats = true;
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            out->floats &= (float)mesh->positions[i][axis] == mesh->positions[i][axis];
+    for (size_t i = 0; mesh->uvs.values && i < mesh->material_count; i++)
+        if (mesh->materials[i].image && !g_ptr_array_find(out->pictures, mesh->materials[i].image, NULL))
+            g_ptr_array_add(out->pictures, mesh->materials[i].image);
+}
+
+bool meshes_write(const placed_mesh *meshes, size_t count, const char *path, char *const *inputs,
+                  const stp_progress *progress, char note[512], stp_error *error) {
+    size_t writer = find_writer(path);
+    if (writer == G_N_ELEMENTS(WRITERS))
+        return FAIL(error, STP_ERROR_ARGUMENT, "%s: meshes are written as .ply, .obj or .stl", path);
+    stp_mesh *mesh = path_check_output(path, inputs, error) ? meshes_join(meshes, count, path, error) : NULL;
+    if (!mesh)
+        return false;
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES + ITEM_BYTES);
+    g_autoptr(GString) lost = g_string_new(NULL);
+    g_autoptr(GPtrArray) pictures = g_ptr_array_new();
+    g_autoptr(GArray) companions = g_array_new(FALSE, FALSE, sizeof(output_file));
+    g_array_set_clear_func(companions, (GDestroyNotify)output_close);
+    mesh_writing out = {mesh,
+                        path,
+                        inputs,
+                        progress,
+                        error,
+                        .buffer = buffer,
+                        .at = buffer,
+                        .lost = lost,
+                        .pictures = pictures,
+                        .companions = companions};
+    survey_mesh(&out);
+    bool written = output_open(&out.file, path, error) && WRITERS[writer].write(&out) && flush(&out);
+    for (size_t i = 0; written && i < companions->len; i++)
+        written = output_commit(&g_array_index(companions, output_file, i), error);
+    written = written && output_commit(&out.file, error);
+    output_close(&out.file);
+    stp_mesh_close(mesh);
+    note[0] = '\0';
+    if (lost->len > 0)
+        g_snprintf(note, 512, "%s cannot hold %s", WRITERS[writer].name, lost->str);
+    return written;
+}

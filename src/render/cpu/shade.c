@@ -1,0 +1,276 @@
+// The colours of the triangles that a tile shows. gl/surface.frag does the same. A triangle is shaded at the
+// pixel's centre, so once for all the samples that it covers there.
+#include "render/cpu/triangle_frame.h"
+
+enum { REMEMBERED = 128 };
+
+// What varies across a triangle, at its three corners.
+typedef struct {
+    uint32_t id;
+    const planned_surface *planned;
+    const texture *image;
+    triangle_frame frame, distances;
+    f32x4 colors[3];  // blue, green, red and alpha, from 0 to 1
+    f32x4 normals[3]; // as the eye sees them, on its side
+    float uvs[3][2];
+    bool blends, curves;
+} shaded_triangle;
+
+typedef struct {
+    f32x8 channels[4]; // blue, green, red and alpha
+} color_lanes;
+
+ALWAYS_INLINE color_lanes unpack(u32x8 colors) {
+    color_lanes out;
+    for (int i = 0; i < 4; i++)
+        out.channels[i] = to_f32((i32x8)(colors >> 8 * i & 255));
+    return out;
+}
+
+// From straight alpha, with channels from 0 to 255.
+ALWAYS_INLINE i32x8 pack(color_lanes color, f32x8 brightness, f32x8 alpha) {
+    u32x8 packed = (u32x8)to_i32(color.channels[3] * alpha + 0.5F) << 24;
+    for (int i = 0; i < 3; i++)
+        packed |= (u32x8)to_i32(color.channels[i] * (brightness * alpha) + 0.5F) << 8 * i;
+    return (i32x8)packed;
+}
+
+ALWAYS_INLINE f32x8 brightness_of(const f32x8 normal[3]) {
+    f32x8 shrink =
+        1 / sqrt_f32(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2] + 1e-20F);
+    f32x8 key = (normal[0] * LAMP_X + normal[1] * LAMP_Y + normal[2] * LAMP_Z) * shrink;
+    return min_f32(LAMP_AMBIENT + max_f32(key, all_f32(0)) * LAMP_KEY +
+                       max_f32(-normal[2] * shrink, all_f32(0)) * LAMP_HEAD,
+                   all_f32(1));
+}
+
+static uint32_t mean_color(const visible_patch *seen, size_t place) {
+    uint32_t first = corner_color(seen->planned, seen->color, place, 0), mean = 0;
+    if (!seen->planned->shape->mesh->vertex_colors)
+        return first;
+    uint32_t second = corner_color(seen->planned, seen->color, place, 1),
+             third = corner_color(seen->planned, seen->color, place, 2);
+    for (int shift = 0; shift < 32; shift += 8)
+        mean |= ((first >> shift & 255) + (second >> shift & 255) + (third >> shift & 255) + 1) / 3 << shift;
+    return mean;
+}
+
+// Shades those of the lanes that show plain triangles of the same surface as the first, and returns them.
+ALWAYS_INLINE unsigned shade_plain(const surface_tile *cells, const uint32_t *ids, unsigned lanes, f32x8 x,
+                                   float y, i32x8 *out) {
+    const planned_surface *planned = cells->patches[ids[__builtin_ctz(lanes)] / PATCH_TRIANGLES].planned;
+    const view *looking = &cells->drawn->looking;
+    const uint32_t *face_normals = planned->shape->face_normals;
+    uint32_t colors[LANES], normals[LANES];
+    unsigned taken = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t id = ids[lanes >> lane & 1 ? lane : __builtin_ctz(lanes)];
+        const visible_patch *seen = &cells->patches[id / PATCH_TRIANGLES];
+        size_t place = (size_t)seen->index * PATCH_TRIANGLES + id % PATCH_TRIANGLES;
+        colors[lane] = normals[lane] = 0;
+        if (UNLIKELY(!seen->plain || seen->planned != planned))
+            continue;
+        normals[lane] = face_normals[place];
+        colors[lane] =
+            LIKELY(seen->uniform) ? (seen->color ? seen->color : PLAIN_MESH_COLOR) : mean_color(seen, place);
+        taken |= 1U << lane;
+    }
+    f32x8 brightness = all_f32(1);
+    if (planned->lit != SHADING_UNLIT) {
+        f32x8 own[3], normal[3];
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] = to_f32((i32x8)((u32x8)lanes_from(normals) << (22 - 10 * axis)) >> 22);
+        for (int axis = 0; axis < 3; axis++)
+            normal[axis] = own[0] * planned->turn[axis][0] + own[1] * planned->turn[axis][1] +
+                           own[2] * planned->turn[axis][2];
+        float spread = looking->orthographic ? 0 : 1 / (float)looking->focal;
+        i32x8 away =
+            (normal[0] * (x - (float)looking->width / 2) + normal[1] * (y - (float)looking->height / 2)) *
+                    spread +
+                normal[2] >
+            0;
+        for (int axis = 0; axis < 3; axis++)
+            normal[axis] = select_f32(away, -normal[axis], normal[axis]);
+        brightness = brightness_of(normal);
+    }
+    color_lanes color = unpack((u32x8)lanes_from(colors));
+    f32x8 alpha = color.channels[3] * (planned->opacity / 255);
+    color.channels[3] = all_f32(255);
+    *out = pack(color, brightness, alpha);
+    return taken & lanes;
+}
+
+static void prepare(shaded_triangle *out, const surface_tile *cells, uint32_t id) {
+    const visible_patch *seen = &cells->patches[id / PATCH_TRIANGLES];
+    const planned_surface *planned = out->planned = seen->planned;
+    const surface *shape = planned->shape;
+    size_t place = (size_t)seen->index * PATCH_TRIANGLES + id % PATCH_TRIANGLES;
+    eye_points eye = triangle_corners(&cells->drawn->looking, seen, id % PATCH_TRIANGLES);
+    out->id = id;
+    out->image = group_image(planned, surface_group(shape, shape->patches[seen->index].group));
+    out->frame = frame_triangle(&cells->drawn->looking, &eye);
+    if (planned->edges)
+        out->distances = edge_distances(out->frame, hidden_edges(shape, place));
+    uint32_t colors[3], normals[3];
+    for (int i = 0; i < 3; i++) {
+        uint32_t color = colors[i] = corner_color(planned, seen->color, place, i);
+        out->colors[i] =
+            __builtin_convertvector((i32x4){(int32_t)(color & 255), (int32_t)(color >> 8 & 255),
+                                            (int32_t)(color >> 16 & 255), (int32_t)(color >> 24)},
+                                    f32x4) *
+            (1.0F / 255);
+        normals[i] = corner_normal(planned, place, i);
+        out->normals[i] = (f32x4){0};
+        for (int axis = 0; axis < 3; axis++)
+            out->normals[i] +=
+                (f32x4){planned->turn[0][axis], planned->turn[1][axis], planned->turn[2][axis]} *
+                (normal_component(normals[i], axis) * (out->frame.faces_away ? -1.0F : 1.0F));
+        if (out->image)
+            corner_uv(shape, place, i, out->uvs[i]);
+    }
+    out->blends = colors[0] != colors[1] || colors[0] != colors[2];
+    out->curves = normals[0] != normals[1] || normals[0] != normals[2];
+}
+
+// `share` is of 256.
+ALWAYS_INLINE u32x8 mix_pixels(u32x8 a, u32x8 b, u32x8 share) {
+    u16x16 of_b = (u16x16)(share | share << 16), of_a = 256 - of_b;
+    u16x16 even = ((u16x16)a & 255) * of_a + ((u16x16)b & 255) * of_b + 128,
+           odd = ((u16x16)a >> 8) * of_a + ((u16x16)b >> 8) * of_b + 128;
+    return (u32x8)(even >> 8 | (odd & 0xFF00));
+}
+
+// The two texels around a place from 0 to 1, and the second's share.
+ALWAYS_INLINE u32x8 texels_around(f32x8 place, int size, i32x8 *first, i32x8 *second) {
+    i32x8 fine = to_i32(place * (float)(size * 256) + 128.5F);
+    *second = fine >> 8;
+    *first = *second - 1;
+    *first += (*first < 0) & size;
+    *second &= *second < size;
+    return (u32x8)(fine & 255);
+}
+
+ALWAYS_INLINE u32x8 sample_level(const texture_level *level, f32x8 u, f32x8 v) {
+    i32x8 left, right, above, below;
+    u32x8 across = texels_around(u, level->width, &left, &right),
+          down = texels_around(v, level->height, &above, &below);
+    above *= level->width;
+    below *= level->width;
+    return mix_pixels(
+        mix_pixels(gather_u32(level->pixels, above + left), gather_u32(level->pixels, above + right), across),
+        mix_pixels(gather_u32(level->pixels, below + left), gather_u32(level->pixels, below + right), across),
+        down);
+}
+
+ALWAYS_INLINE u32x8 sample_texture(const shaded_triangle *triangle, const f32x8 weights[3], f32x8 per_sum,
+                                   i32x8 lanes) {
+    const texture *image = triangle->image;
+    const float(*edges)[3] = triangle->frame.edges;
+    f32x8 place[2], squares[2] = {{0}, {0}}; // of how many texels a pixel's step across and down passes
+    for (int axis = 0; axis < 2; axis++) {
+        float base = triangle->uvs[0][axis], second = triangle->uvs[1][axis] - base,
+              third = triangle->uvs[2][axis] - base;
+        f32x8 offset = weights[1] * second + weights[2] * third,
+              size = per_sum * (float)(axis ? image->levels->height : image->levels->width);
+        for (int step = 0; step < 2; step++) {
+            f32x8 change = (edges[1][step] * second + edges[2][step] * third -
+                            offset * (edges[0][step] + edges[1][step] + edges[2][step])) *
+                           size;
+            squares[step] += change * change;
+        }
+        f32x8 whole = min_f32(max_f32(offset + base, all_f32(-1e7F)), all_f32(1e7F));
+        place[axis] = whole - to_f32(to_i32(whole));
+        place[axis] += (f32x8)((place[axis] < 0) & (i32x8)all_f32(1));
+    }
+    f32x8 square =
+        max_f32(min_f32(squares[0], squares[1]), max_f32(squares[0], squares[1]) * TEXTURE_SHARPNESS);
+    // A float's bits are nearly its logarithm.
+    f32x8 detail = to_f32((i32x8)max_f32(square, all_f32(1)) - (127 << 23)) * 0x1p-24F;
+    detail = min_f32(detail, all_f32((float)image->level_count - 1));
+    int level = (int)least_lane(select_f32(lanes, detail, all_f32(MOST_TEXTURE_LEVELS)));
+    i32x8 share = to_i32(min_f32(detail - (float)level, all_f32(1)) * 256) & lanes;
+    u32x8 texels = sample_level(&image->levels[level], place[0], place[1]);
+    return lane_bits(share > 0)
+               ? mix_pixels(texels, sample_level(&image->levels[level + 1], place[0], place[1]), (u32x8)share)
+               : texels;
+}
+
+ALWAYS_INLINE f32x8 blend(const f32x4 corners[3], int part, const f32x8 weights[3], bool varies) {
+    return varies
+               ? weights[0] * corners[0][part] + weights[1] * corners[1][part] + weights[2] * corners[2][part]
+               : all_f32(corners[0][part]);
+}
+
+static i32x8 shade_triangle(const shaded_triangle *triangle, f32x8 x, float y, i32x8 lanes) {
+    const planned_surface *planned = triangle->planned;
+    // The pixel's centre may lie a little outside the triangle.
+    f32x8 weights[3], sum = all_f32(1e-20F), inside = {0};
+    for (int i = 0; i < 3; i++) {
+        weights[i] = edge_value(&triangle->frame, i, x, y);
+        inside += max_f32(weights[i], all_f32(0));
+    }
+    for (int i = 0; i < 3; i++)
+        sum += weights[i] = max_f32(weights[i], inside * -0.25F);
+    f32x8 per_sum = 1 / sum, normal[3];
+    for (int i = 0; i < 3; i++)
+        weights[i] *= per_sum;
+
+    color_lanes color = triangle->image ? unpack(sample_texture(triangle, weights, per_sum, lanes))
+                                        : unpack((u32x8){0} + UINT32_MAX);
+    f32x8 tints[4];
+    for (int i = 0; i < 4; i++) {
+        tints[i] =
+            min_f32(max_f32(blend(triangle->colors, i, weights, triangle->blends), all_f32(0)), all_f32(1));
+        color.channels[i] *= i < 3 ? tints[i] : all_f32(1);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = blend(triangle->normals, axis, weights, triangle->curves);
+    f32x8 brightness = planned->lit == SHADING_UNLIT ? all_f32(1) : brightness_of(normal);
+    if (planned->edges) {
+        f32x8 distance = nearest_edge(&triangle->distances, x, y);
+        f32x8 cover = planned->edge_reach + 0.5F - max_f32(distance, -distance);
+        brightness *= 1 - EDGE_DARKNESS * min_f32(max_f32(cover, all_f32(0)), all_f32(1));
+    }
+    return pack(color, brightness, tints[3] * planned->opacity);
+}
+
+ALWAYS_INLINE void shade_lanes(surface_tile *cells, shaded_triangle *remembered, int cell, int samples,
+                               f32x8 x, float y) {
+    for (int sample = 0; sample < samples; sample++) {
+        const int here = sample * PLANE_CELLS + cell;
+        i32x8 ids = load_i32x8(cells->ids + here), open = ids != (int32_t)NO_TRIANGLE, colors = {0};
+        for (int before = cell; before < here; before += PLANE_CELLS) {
+            i32x8 same = ids == load_i32x8(cells->ids + before);
+            colors = select_i32(same, load_i32x8(cells->colors + before), colors);
+            open &= ~same;
+        }
+        for (unsigned lanes = lane_bits(open), taken; lanes; lanes &= ~taken) {
+            uint32_t id = cells->ids[here + __builtin_ctz(lanes)];
+            i32x8 shaded, same = ids == (int32_t)id;
+            if (cells->patches[id / PATCH_TRIANGLES].plain) {
+                taken = shade_plain(cells, cells->ids + here, lanes, x, y, &shaded);
+            } else {
+                shaded_triangle *triangle = &remembered[id * 0x9E3779B1 >> 25];
+                if (triangle->id != id)
+                    prepare(triangle, cells, id);
+                shaded = shade_triangle(triangle, x, y, same);
+                taken = lane_bits(same);
+            }
+            colors = select_i32(lanes_of_bits(taken), shaded, colors);
+        }
+        store_x8(cells->colors + here, colors);
+    }
+}
+
+static void shade(surface_tile *cells) {
+    shaded_triangle remembered[REMEMBERED];
+    for (int i = 0; i < REMEMBERED; i++)
+        remembered[i].id = NO_TRIANGLE;
+    for (int y = cells->top; y < cells->bottom; y++)
+        for (int x = cells->left; x < cells->right; x += LANES)
+            shade_lanes(cells, remembered, (y - cells->top) * SURFACE_TILE_WIDTH + x - cells->left,
+                        cells->samples, to_f32(LANE_INDICES + x) + 0.5F, (float)y + 0.5F);
+}
+
+const shade_kernels SIMD_NAME(shade_kernel_table) = {shade};

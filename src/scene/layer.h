@@ -1,0 +1,78 @@
+// What every layer has, whatever it holds. The scene's lock guards all of it.
+#pragma once
+
+#include "data/drawing.h"
+#include "data/surface.h"
+#include "scene/cloud.h"
+#include "stippel/layer.h"
+
+typedef struct {
+    stp_layer_id id;
+    stp_layer_kind kind;
+    char name[256], note[512];
+    stp_error problem; // a cloud has its own name, note and problem
+    bool visible;
+    stp_layer_style style;
+    stp_pose pose;
+    bool has_pose; // until then it lies where its file says, and its pivot follows the data
+
+    // Where it comes from: one of these three.
+    char *path; // absolute, or a URL
+    const char *demo;
+    stp_shape *shape;
+
+    cloud *points; // the scene's list of clouds holds the reference
+    surface *solid;
+    GArray *outline; // of `solid`, as double[3]
+    texture *image;  // the style's
+    drawing *lines;  // as they were read or made
+    drawing *placed; // in the scene, before the pose; NULL if they cannot be
+    uint64_t placed_version;
+
+    affine to_scene; // from `solid` or `placed`, or from where the cloud lies without a pose
+} layer_entry;
+
+// `path` may be NULL.
+layer_entry *layer_create(stp_layer_kind kind, const char *name, const char *path);
+void layer_free(layer_entry *layer);
+
+// Makes the mesh a layer's. False when memory runs out.
+bool layer_take_mesh(const stp_scene *scene, layer_entry *layer, stp_mesh *mesh, stp_error *error);
+
+bool pose_check(const stp_pose *pose, stp_error *error);
+
+// With a pose that has been checked. The layer has to be settled afterwards.
+void layer_pose(layer_entry *layer, const stp_pose *pose);
+
+// `files` are those that `path` stands for.
+stp_layer_id scene_open_cloud(stp_scene *scene, const char *path, char **files, const stp_progress *progress,
+                              stp_error *error);
+
+// Takes the layer.
+stp_layer_id scene_add_layer(stp_scene *scene, layer_entry *layer);
+
+// The rest is called with the lock held.
+layer_entry *scene_find_layer(const stp_scene *scene, stp_layer_id id);
+stp_layer_id scene_insert_layer(stp_scene *scene, layer_entry *layer);
+
+// After layers have come or gone: settles the frame, and every layer in it.
+void scene_layers_changed(stp_scene *scene);
+
+// Brings `placed` up to date for the layers from GeoJSON, and lends a frame to a scene that has none.
+void scene_place_overlays(stp_scene *scene);
+
+// Brings `to_scene` up to date.
+void layer_settle(const stp_scene *scene, layer_entry *layer);
+
+// From a layer's own coordinates to the world's.
+affine layer_to_world(const stp_scene *scene, const layer_entry *layer);
+
+static inline bool layer_is_overlay(const layer_entry *layer) {
+    return layer->lines && !layer->shape;
+}
+
+// Where it is in the scene. Empty if it has nothing to draw.
+box layer_bounds(const layer_entry *layer);
+
+// Of the visible layers, with or without the overlays, which may reach far beyond the rest.
+box scene_bounds(const stp_scene *scene, bool overlays);
