@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { MOST_CREASED_TRIANGLES = 2000000 }; // more are too small to show as facets
-static const float USUAL_LINE_WIDTH = 2, USUAL_EDGE_WIDTH = 1.25F;
+static const float USUAL_LINE_WIDTH = 2.5F, USUAL_EDGE_WIDTH = 1.25F;
 
 static shading choose_shading(const layer_entry *layer) {
     const char *name = layer->style.shading;
@@ -64,10 +64,10 @@ void geometry_collect(geometry *state, plan *drawn, const stp_scene *scene, cons
                                    .on_ground = strcmp(style->drape, "ground") == 0},
                 1);
     }
-    box all = scene_bounds(scene, true), core = scene_bounds(scene, false);
+    box all = scene_bounds(scene, true), core = scene_core_bounds(scene);
     box_join(bounds, &all);
     if (!box_is_empty(&all))
-        guides_add(state->strokes, &frame->style, box_is_empty(&core) ? &all : &core, bounds);
+        guides_add(state->strokes, &frame->style, &core, bounds);
 }
 
 static void aim(planned_surface *planned, const view *looking) {

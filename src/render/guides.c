@@ -1,8 +1,7 @@
 #include "render/guides.h"
 
 #include "render/lettering.h"
-
-#include <string.h>
+#include "scene/layer.h"
 
 enum { FEWEST_CELLS = 10, MAJOR_EVERY = 5 };
 
@@ -30,14 +29,8 @@ static drawing *draw_grid(const box *area, double step, uint32_t background) {
     return lines;
 }
 
-// From the origin if that is near, and else from the grid's corner.
-static drawing *draw_axes(const box *area, double length) {
-    box near = *area;
-    near.min[2] -= length;
-    near.max[2] += length;
-    double origin[3] = {0};
-    if (!box_contains(&near, origin))
-        memcpy(origin, area->min, sizeof origin);
+static drawing *draw_axes(const box *data) {
+    double origin[3], length = scene_axes(data, origin);
     drawing *lines = drawing_create();
     for (int axis = 0; axis < 3; axis++) {
         drawing_vertex tip = {{origin[0], origin[1], origin[2]}, .color = AXIS_COLORS[axis]};
@@ -71,5 +64,5 @@ void guides_add(GArray *strokes, const stp_style *style, const box *data, box *b
     if (style->grid)
         add(strokes, draw_grid(&area, step, style->background), 1, true, bounds);
     if (style->axes)
-        add(strokes, draw_axes(&area, step * ceil(side / 4 / step)), 2.5, false, bounds);
+        add(strokes, draw_axes(data), 2.5, false, bounds);
 }

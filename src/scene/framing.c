@@ -103,6 +103,13 @@ static void add_other_layers(GArray *positions, const stp_scene *scene) {
     }
 }
 
+static void add_axes(GArray *positions, const stp_scene *scene) {
+    box core = scene_core_bounds(scene);
+    double origin[3], length = scene_axes(&core, origin);
+    for (int end = 0; end < 4; end++)
+        g_array_append_vals(positions, ((double[3]){origin[0] + (end == 0) * length, origin[1] + (end == 1) * length, origin[2] + (end == 2) * length}), 1);
+}
+
 // A filter changes the frame only if it leaves much less, so that pictures of a scan's parts mostly match.
 static GArray *positions_to_frame(stp_scene *scene, const stp_style *style, double aspect) {
     point_filter shown = {0};
@@ -120,6 +127,8 @@ static GArray *positions_to_frame(stp_scene *scene, const stp_style *style, doub
         chosen = g_steal_pointer(&passing);
     }
     add_other_layers(chosen, scene);
+    if (style && style->axes && chosen->len > 0)
+        add_axes(chosen, scene);
     pthread_mutex_unlock(&scene->lock);
     point_filter_free(&shown);
     return chosen;

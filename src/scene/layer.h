@@ -74,5 +74,11 @@ static inline bool layer_is_overlay(const layer_entry *layer) {
 // Where it is in the scene. Empty if it has nothing to draw.
 box layer_bounds(const layer_entry *layer);
 
+// What the grid and the axes are made to suit. Empty if nothing shows.
+box scene_core_bounds(const stp_scene *scene);
+
+// Where the axes start: at the origin if that is near the data, and else at its corner. Returns their length.
+double scene_axes(const box *core, double origin[3]);
+
 // Of the visible layers, with or without the overlays, which may reach far beyond the rest.
 box scene_bounds(const stp_scene *scene, bool overlays);

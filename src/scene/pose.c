@@ -94,6 +94,21 @@ box scene_bounds(const stp_scene *scene, bool overlays) {
     return all;
 }
 
+box scene_core_bounds(const stp_scene *scene) {
+    box core = scene_bounds(scene, false);
+    return box_is_empty(&core) ? scene_bounds(scene, true) : core;
+}
+
+double scene_axes(const box *core, double origin[3]) {
+    double length = box_longest_side(core) > 0 ? box_longest_side(core) / 4 : 1;
+    bool near = true;
+    for (int axis = 0; axis < 3; axis++)
+        near &= core->min[axis] <= length && core->max[axis] >= -length;
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] = near ? 0 : core->min[axis];
+    return length;
+}
+
 // A pivot with few digits is easier to read and to type from.
 static stp_pose present_pose(const stp_scene *scene, const layer_entry *layer) {
     stp_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
