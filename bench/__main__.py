@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import large_rows  # noqa: F401 (it adds its rows)
+import mesh_rows  # noqa: F401
 import table
 from rows import ROWS
 from workbench import Skipped, Workbench

@@ -13,6 +13,8 @@ from process import Run, run
 # An input such as town20.laz is that many millions of points, in copies of a real scan.
 TOWN = "ahn3_ahn3_cropped_1.laz"
 SEEDS = {"town": TOWN, "mixed": TOWN, "fields": "pdal_las_with_several_extra_byte_bloc.laz"}
+# One such as bunny4.ply is a scanned mesh, subdivided to at least that many millions of triangles.
+MESH_SEEDS = {"bunny": "bunny.ply", "horse": "horse_be.ply"}
 
 
 class Skipped(Exception):
@@ -60,14 +62,18 @@ class Workbench:
         return path
 
     def make_input(self, path: Path) -> None:
-        parts = re.fullmatch(rf"({'|'.join(SEEDS)})(\d+)", path.stem)
+        parts = re.fullmatch(rf"({'|'.join([*SEEDS, *MESH_SEEDS])})(\d+)", path.stem)
         if not parts:
             raise RuntimeError(f"{path} does not exist, and only {', '.join(SEEDS)} and a number can be made")
         print(f"Making {path}", file=sys.stderr)
         self.data.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_stem(f"{path.stem}-unfinished")
-        self.peer_script("make_inputs.py", "tile", self.corpus(SEEDS[parts[1]]), f"{parts[2]}e6", unfinished,
-                         *(["--shuffle"] if parts[1] == "mixed" else []))
+        if parts[1] in MESH_SEEDS:
+            seed = self.peers.parent / "corpus/meshes/large" / MESH_SEEDS[parts[1]]
+            self.peer_script("make_inputs.py", "mesh", seed, f"{parts[2]}e6", unfinished)
+        else:
+            self.peer_script("make_inputs.py", "tile", self.corpus(SEEDS[parts[1]]), f"{parts[2]}e6",
+                             unfinished, *(["--shuffle"] if parts[1] == "mixed" else []))
         unfinished.rename(path)
 
     def take_turns(self, peer: Callable[[], Run], ours: Callable[[Run], Run]) -> tuple[list[Run], list[Run]]:

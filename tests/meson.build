@@ -6,6 +6,7 @@ codec = declare_dependency(link_with: laz_records, dependencies: stippel_inside)
 
 suites = {
   'test_camera': outside,
+  'test_layers': outside,
   'test_laz_round_trip': codec,
   'test_laz_vectors': codec,
   'test_scene': outside,

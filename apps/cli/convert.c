@@ -2,8 +2,12 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct {
     char *output, *where, *crop, *to_crs, *tile, *scale;
+    gboolean replace_tiles;
 } convert_arguments;
 
 // A file that was named and cannot be opened stops the job. One in a folder is left out.
@@ -26,6 +30,25 @@ static int open_inputs(stp_context *context, char **paths, GPtrArray *sources, c
             return EXIT_FAILED;
     }
     return status;
+}
+
+// Both lead to points that count twice, now or when the folder is next opened.
+static void warn_of_doubles(char **paths, const char *output) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    g_autofree char *whole_output = g_canonicalize_filename(output, NULL);
+    for (bool warned = false; *paths; paths++) {
+        g_autofree char *whole = g_canonicalize_filename(*paths, NULL),
+                        *inside = g_strconcat(whole, "/", NULL);
+        if (g_str_has_prefix(whole_output, inside) ||
+            (strcmp(whole_output, whole) == 0 && g_file_test(whole, G_FILE_TEST_IS_DIR)))
+            print_message("%s lies in the input folder %s, which now holds its points twice", output, *paths);
+        g_auto(GStrv) files = stp_list_files(*paths, NULL);
+        for (char **file = files; !warned && file && *file; file++) {
+            char *real = realpath(*file, NULL);
+            if ((warned = real && !g_hash_table_add(seen, real)))
+                print_message("%s is among the inputs twice, and so are its points in the output", *file);
+        }
+    }
 }
 
 int convert_and_report(stp_source *const *sources, size_t count, const char *output,
@@ -59,7 +82,10 @@ int convert_and_report(stp_source *const *sources, size_t count, const char *out
 }
 
 static int run(settings *chosen, const convert_arguments *given, char **paths) {
-    stp_convert_options options = {.where = given->where, .crop = given->crop, .to_crs = given->to_crs};
+    stp_convert_options options = {.where = given->where,
+                                   .crop = given->crop,
+                                   .to_crs = given->to_crs,
+                                   .replace_tiles = given->replace_tiles};
     if (!paths[0] || !given->output)
         return print_usage_error("convert needs %s", paths[0] ? "-o OUT" : "a file");
     if (stp_names_mesh_output(given->output))
@@ -82,6 +108,8 @@ static int run(settings *chosen, const convert_arguments *given, char **paths) {
     if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
         status = worse_status(
             status, convert_and_report((stp_source **)sources->pdata, sources->len, given->output, options));
+    if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
+        warn_of_doubles(paths, given->output);
     g_ptr_array_unref(sources);
     stp_context_destroy(context);
     return status;
@@ -102,6 +130,8 @@ int command_convert(char ***arguments) {
          "Reproject into this system, such as EPSG:25832", "CRS"},
         {"tile", 0, 0, G_OPTION_ARG_FILENAME, &given.tile,
          "Write square tiles of this size, named OUT_X_Y; OUT may also be a folder", "SIZE"},
+        {"replace-tiles", 0, 0, G_OPTION_ARG_NONE, &given.replace_tiles,
+         "Replace existing tiles that hold other points", NULL},
         {"scale", 0, 0, G_OPTION_ARG_FILENAME, &given.scale,
          "Round coordinates to this step (default: lose nothing)", "STEP"},
         G_OPTION_ENTRY_NULL,
@@ -115,6 +145,7 @@ int command_convert(char ***arguments) {
     int status =
         settings_parse(parser, &chosen, arguments) ? run(&chosen, &given, *arguments + 1) : EXIT_USAGE;
     for (const GOptionEntry *entry = entries; entry->long_name; entry++)
-        g_free(*(char **)entry->arg_data);
+        if (entry->arg == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)entry->arg_data);
     return status;
 }

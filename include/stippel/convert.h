@@ -11,6 +11,7 @@ typedef struct {
     const char *crop;
     const char *to_crs; // as for stp_context_assign
     double tile_size;   // in the output's units; "out.laz" becomes "out_X_Y.laz" for each south-west corner
+    bool replace_tiles; // also those that hold another number of points
     double scale;       // the output's step on every axis; by default, one that loses nothing
     const stp_progress *progress;
 } stp_convert_options;

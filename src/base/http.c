@@ -105,7 +105,9 @@ static void start_transfer(CURLM *session, const char *url, transfer *job) {
     job->detail[0] = '\0';
     g_snprintf(job->range, sizeof job->range, "%" PRIu64 "-%" PRIu64, job->piece.position,
                job->piece.position + job->piece.size - 1);
-    curl.curl_easy_setopt(handle, CURLOPT_URL, url);
+    g_autoptr(GString) escaped = g_string_new(url);
+    g_string_replace(escaped, " ", "%20", 0); // as a browser does
+    curl.curl_easy_setopt(handle, CURLOPT_URL, escaped->str);
     curl.curl_easy_setopt(handle, CURLOPT_RANGE, job->range);
     curl.curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl.curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR,

@@ -28,6 +28,8 @@
     X(proj_operation_factory_context_set_grid_availability_use)                                              \
     X(proj_operation_factory_context_set_spatial_criterion)                                                  \
     X(proj_create_operations)                                                                                \
+    X(proj_get_suggested_operation)                                                                          \
+    X(proj_coordoperation_get_accuracy)                                                                      \
     X(proj_list_get)                                                                                         \
     X(proj_list_get_count)                                                                                   \
     X(proj_list_destroy)                                                                                     \

@@ -114,10 +114,15 @@ static void settle_crs(stp_source *source) {
     source->own_crs = system->definition != NULL;
     source->own_height_unit = system->vertical.metres > 0;
     if (applies(&context->crs, source->own_crs, source)) {
-        crs_unit heights = source->own_crs ? (crs_unit){0} : system->vertical;
-        source->crs_assigned = crs_from_user(system, context->crs.text, NULL);
-        if (!system->vertical.name[0])
-            system->vertical = heights;
+        // A horizontal system says nothing against what the file states of its heights.
+        crs given = {0}, own = {0};
+        crs_copy(&own, system);
+        source->crs_assigned = crs_from_user(&given, context->crs.text, NULL);
+        crs_join(system, &given, given.vertical.name[0] ? &(crs){0} : &own);
+        if (!given.vertical.name[0])
+            system->vertical = own.vertical;
+        crs_free(&given);
+        crs_free(&own);
         check_crs_values(source);
     }
     if (applies(&context->height_unit, source->own_height_unit, source))

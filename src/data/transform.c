@@ -43,20 +43,25 @@ bool transform_is_needed(const crs *from, const crs *to) {
     return planes_differ(from, to) || (from->definition && to->definition && datums_differ(from, to));
 }
 
-// The first grid that the best way between the systems lacks, or "".
-static void find_missing_grid(const proj_library *proj, const PJ *from, const PJ *to, char *out,
-                              size_t size) {
+// The first grid that the best way between the systems lacks, or "". With a `place`, it is the best way
+// there, and counts only if it is good to under a metre.
+static void find_missing_grid(const proj_library *proj, const PJ *from, const PJ *to, const double *place,
+                              char *out, size_t size) {
     PJ_OPERATION_FACTORY_CONTEXT *factory = proj->proj_create_operation_factory_context(proj->context, NULL);
     proj->proj_operation_factory_context_set_grid_availability_use(proj->context, factory,
                                                                    PROJ_GRID_AVAILABILITY_IGNORED);
     proj->proj_operation_factory_context_set_spatial_criterion(proj->context, factory,
                                                                PROJ_SPATIAL_CRITERION_PARTIAL_INTERSECTION);
     PJ_OBJ_LIST *ways = proj->proj_create_operations(proj->context, from, to, factory);
-    PJ *best =
-        ways && proj->proj_list_get_count(ways) > 0 ? proj->proj_list_get(proj->context, ways, 0) : NULL;
+    int index = !ways || proj->proj_list_get_count(ways) == 0 ? -1
+                : place ? proj->proj_get_suggested_operation(proj->context, ways, PJ_FWD,
+                                                             (PJ_COORD){{place[0], place[1], 0, HUGE_VAL}})
+                        : 0;
+    PJ *best = index >= 0 ? proj->proj_list_get(proj->context, ways, index) : NULL;
+    bool counts = best && (!place || fabs(proj->proj_coordoperation_get_accuracy(proj->context, best)) < 1);
     out[0] = '\0';
-    for (int i = 0; best && !out[0] && i < proj->proj_coordoperation_get_grid_used_count(proj->context, best);
-         i++) {
+    for (int i = 0;
+         counts && !out[0] && i < proj->proj_coordoperation_get_grid_used_count(proj->context, best); i++) {
         const char *name = NULL;
         int available = 0;
         if (proj->proj_coordoperation_get_grid_used(proj->context, best, i, &name, NULL, NULL, NULL, NULL,
@@ -94,7 +99,7 @@ static bool find_operation(transform *change, const crs *from, const crs *to, co
         is_usable(proj, found) ? proj->proj_normalize_for_visualization(proj->context, found) : NULL;
     char grid[128] = "";
     if (!change->operation && source && target)
-        find_missing_grid(proj, source, target, grid, sizeof grid);
+        find_missing_grid(proj, source, target, NULL, grid, sizeof grid);
     proj->proj_destroy(found);
     proj->proj_destroy(source);
     proj->proj_destroy(target);
@@ -106,7 +111,7 @@ static bool find_operation(transform *change, const crs *from, const crs *to, co
         return FAIL(error, STP_ERROR_FORMAT, "%s: no geoid grid is known that changes heights from %s to %s",
                     name, from->height_datum, to->height_datum);
     return FAIL(error, STP_ERROR_IO,
-                "%s: changing heights from %s to %s needs the geoid grid %s, which is not installed; PROJ's "
+                "%s: changing heights from %s to %s needs the grid %s, which is not installed; PROJ's "
                 "`projsync --file %s` fetches it",
                 name, from->height_datum, to->height_datum, grid, grid);
 }
@@ -141,8 +146,29 @@ void transform_destroy(transform *change) {
     g_free(change);
 }
 
-bool transform_is_rough(const transform *change) {
-    return change && change->rough;
+// With east before north, as positions have it.
+static PJ *create_plane(const proj_library *proj, const crs *system) {
+    PJ *defined = proj->proj_create(proj->context, system->plane_wkt),
+       *ordered = defined ? proj->proj_normalize_for_visualization(proj->context, defined) : NULL;
+    proj->proj_destroy(defined);
+    return ordered;
+}
+
+char *transform_caveat(const transform *change, const crs *from, const crs *to, const double place[3]) {
+    if (!change || !change->operation || !planes_differ(from, to))
+        return NULL;
+    if (change->rough)
+        return g_strdup("no shift between the datums is known, so positions may be off by 100 m or more");
+    PJ *source = create_plane(&change->proj, from), *target = create_plane(&change->proj, to);
+    char grid[128] = "";
+    if (source && target)
+        find_missing_grid(&change->proj, source, target, place, grid, sizeof grid);
+    change->proj.proj_destroy(source);
+    change->proj.proj_destroy(target);
+    return grid[0] ? g_strdup_printf("the grid %s is not installed, so positions may be off by some metres; "
+                                     "PROJ's `projsync --file %s` fetches it",
+                                     grid, grid)
+                   : NULL;
 }
 
 bool transform_points(transform *change, double *x, double *y, double *z, size_t count) {

@@ -14,9 +14,9 @@ bool transform_is_needed(const crs *from, const crs *to);
 transform *transform_create(const crs *from, const crs *to, const char *name, stp_error *error);
 void transform_destroy(transform *change);
 
-// Whether PROJ knows no shift between the two horizontal datums, and takes them to be the same.
-bool transform_is_rough(const transform *change);
-#define ROUGH_TRANSFORM_NOTE "no shift between the datums is known, so positions may be off by 100 m or more"
+// Why a change that was made from these systems is less exact around a position than it could be, or NULL.
+// Free it with g_free.
+char *transform_caveat(const transform *change, const crs *from, const crs *to, const double place[3]);
 
 // In place. False if any point lies where the change is not defined.
 bool transform_points(transform *change, double *x, double *y, double *z, size_t count);

@@ -140,6 +140,22 @@ static void note_older_tiles(const conversion *job, target *chosen) {
                     stp_format_count(count, found - job->result.files), prefix);
 }
 
+// A tile that is there may hold a neighbouring strip's points. One of the same size is from the same job.
+static bool check_tile_is_free(const tile_writing *writing, size_t index, const char *path,
+                               stp_error *error) {
+    if (writing->job->options->replace_tiles || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    stp_source *old = stp_source_open(writing->split.source->context, path, NULL, NULL),
+               *new = tiling_open(&writing->split, index, NULL);
+    bool same = old && new && old->points == new->points;
+    stp_source_close(old);
+    stp_source_close(new);
+    return same || FAIL(error, STP_ERROR_ARGUMENT,
+                        "%s: this tile exists and holds other points, so nothing was written; tile all the "
+                        "files in one run, or give --replace-tiles",
+                        path);
+}
+
 static bool write_tiles(conversion *job, stp_source *points, stp_error *error) {
     const stp_context *context = points->context;
     g_autofree char *folder = g_path_get_dirname(job->stem);
@@ -153,7 +169,7 @@ static bool write_tiles(conversion *job, stp_source *points, stp_error *error) {
     bool ready = tiling_make(&writing.split, points, job->options->tile_size, &sort, error);
     for (size_t i = 0; ready && i < writing.split.tiles->len; i++) {
         g_autofree char *path = tile_path(&writing, i);
-        ready = check_not_an_input(job, path, error);
+        ready = check_not_an_input(job, path, error) && check_tile_is_free(&writing, i, path, error);
     }
     // Many tiles are written side by side, and a few large ones each on all threads.
     size_t threads = (size_t)context->reading_threads,

@@ -139,14 +139,28 @@ static void check_times(target *out, stp_source *const *inputs, size_t count, la
         target_note(out, "wave positions still refer to each input's own waveforms");
 }
 
+// Heights above an ellipsoid can be stated only in a system on the same datum.
+static void keep_ellipsoid(target *out, const crs *first) {
+    crs solid = {0};
+    crs_copy(&solid, &out->system);
+    solid.vertical = (crs_unit){"metre", 1};
+    crs_adopt_datum(&solid, first);
+    if (strcmp(solid.height_datum, first->height_datum) == 0)
+        crs_copy(&out->system, &solid);
+    else
+        target_note(out, "heights stay above %s, which the new system cannot say", first->height_datum);
+    crs_free(&solid);
+}
+
 static bool choose_given_system(target *out, stp_source *const *inputs, size_t count, const crs *first,
                                 const char *text, stp_error *error) {
     crs given = {0};
     if (!crs_from_user(&given, text, error))
         return false;
     bool usable =
-        given.plane_wkt || FAIL(error, STP_ERROR_ARGUMENT,
-                                "%s is neither a map projection nor longitude and latitude", given.name);
+        given.plane_wkt ||
+        FAIL(error, STP_ERROR_ARGUMENT,
+             "%s is a geocentric or a local system, not a map projection or longitude and latitude", text);
     for (size_t i = 0; usable && i < count; i++) {
         const crs *own = source_crs(inputs[i]);
         if (inputs[i]->points > 0 && !own->plane_wkt)
@@ -165,6 +179,8 @@ static bool choose_given_system(target *out, stp_source *const *inputs, size_t c
         crs_copy(&out->system, &given);
     else
         crs_join(&out->system, &given, first);
+    if (usable && !out->system.height_datum[0] && first->height_datum[0])
+        keep_ellipsoid(out, first);
     crs_free(&given);
     return usable;
 }
@@ -206,6 +222,23 @@ static void settle_datum(target *out, stp_source *const *inputs, size_t count) {
     }
 }
 
+static void note_unknown_datum(target *out, stp_source *const *inputs, size_t count) {
+    const stp_source *without = NULL;
+    const crs *named = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const crs *own = source_crs(inputs[i]);
+        if (inputs[i]->points > 0 && own->height_datum[0])
+            named = named ? named : own;
+        else if (inputs[i]->points > 0 && own->plane_wkt)
+            without = without ? without : inputs[i];
+    }
+    if (named && without)
+        target_note(
+            out,
+            "%.200s does not say what its heights are measured from, and they are taken to be from %.100s",
+            without->name, out->system.height_datum[0] ? out->system.height_datum : named->height_datum);
+}
+
 bool target_choose(target *out, stp_source *const *inputs, size_t count, las_kind kind,
                    const stp_convert_options *options, stp_error *error) {
     *out = (target){
@@ -215,6 +248,11 @@ bool target_choose(target *out, stp_source *const *inputs, size_t count, las_kin
         !choose_system(out, inputs, count, options->to_crs, error))
         return false;
     settle_datum(out, inputs, count);
+    note_unknown_datum(out, inputs, count);
+    if (out->system.degrees && options->scale > 1e-4)
+        return FAIL(error, STP_ERROR_ARGUMENT,
+                    "the output is in degrees, where a scale of %g would round positions to %.0f m",
+                    options->scale, options->scale * 111e3);
     return target_choose_grid(out, inputs, count, options->scale, error) &&
            target_choose_color_depth(out, inputs, count, error);
 }

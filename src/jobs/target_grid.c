@@ -46,8 +46,9 @@ static bool find_bounds(target *out, stp_source *const *inputs, size_t count, bo
             transform_destroy(change);
             served = source_crs(inputs[i]);
             change = transform_create(served, &out->system, inputs[i]->name, error);
-            if (transform_is_rough(change))
-                target_note(out, "%.100s: %s", inputs[i]->name, ROUGH_TRANSFORM_NOTE);
+            g_autofree char *caveat = transform_caveat(change, served, &out->system, inputs[i]->first_point);
+            if (caveat)
+                target_note(out, "%.100s: %s", inputs[i]->name, caveat);
         }
         found = change && add_bounds(out, inputs[i], change, moved, error);
     }

@@ -70,7 +70,9 @@ static planned_batch plan_batch(const plan *drawn, uint32_t index, uint32_t batc
         return out;
     bool adapts = drawn->widest > drawn->narrowest, thins = isfinite(drawn->points_per_pixel);
     float area = adapts || thins ? batch_area(planned, batch) : 0;
-    if (thins && batch > 0 &&
+    // The bounds of a batch that is cut short depend on how much of its block is in memory.
+    bool cut_short = planned->count < MIN(first + BATCH_POINTS, total);
+    if (thins && batch > 0 && !cut_short &&
         (float)level_start(total, first + BATCH_POINTS / 2) >=
             (float)total * share_needed(drawn, &planned->detail, area, print->nearest))
         return out;

@@ -55,6 +55,7 @@ typedef struct {
     float narrowest, widest; // points, in pixels
     float points_per_pixel;  // what the level of detail aims at; INFINITY draws all
     float filter_boost;      // how many times more are looked at, to make up for those that a filter hides
+    bool searches; // for a filter that passes so few that all points are looked at, whatever that costs
     uint64_t color_stamp;
     point_filter shown;
 
@@ -97,6 +98,6 @@ static inline float closing_width(float area) {
 static inline float share_needed(const plan *drawn, const detail_rule *rule, float area, float depth) {
     float magnification = view_magnification(&drawn->looking, depth);
     float share = area > 0 ? drawn->points_per_pixel * area * magnification * magnification : INFINITY;
-    share = fmaxf(share, fminf(share * drawn->filter_boost, rule->overview_share));
+    share = fmaxf(share, fminf(share * drawn->filter_boost, drawn->searches ? 1 : rule->overview_share));
     return (share - rule->first) / (rule->end - rule->first);
 }

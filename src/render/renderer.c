@@ -10,6 +10,7 @@
 #include <string.h>
 
 static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F, MOST_PREVIEW_BOOST = 4;
+static const float RARE_SHARE = 0.01F;
 static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
 
 struct stp_renderer {
@@ -142,6 +143,7 @@ static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const s
         geometry_collect(&renderer->others, drawn, scene, frame, line_scale, &bounds);
         settle_view(drawn, scene, frame, frame->scale > 0 ? line_scale : 1, &bounds, picture);
         drawn->filter_boost = 1 / drawn->shown.share;
+        drawn->searches = frame->detail == STP_DETAIL_COMPLETE && drawn->shown.share < RARE_SHARE;
     }
     pthread_mutex_unlock(&scene->lock);
     return settled && geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);

@@ -27,7 +27,7 @@ static void note_coordinates(cloud *layer, const crs *frame) {
                 ? g_strdup_printf("it names no coordinate system, and is taken to be in %s", frame->name)
                 : NULL;
         add_note(layer, note ? note : "");
-        add_note(layer, placement_is_rough(file->input.way) ? ROUGH_TRANSFORM_NOTE : "");
+        add_note(layer, placement_caveat(file->input.way));
     }
 }
 

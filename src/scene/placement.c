@@ -92,6 +92,7 @@ struct placement {
     double unit_ratio[3];
     pthread_mutex_t lock;
     transform *change; // NULL where only units change
+    char *caveat;
 };
 
 placement *placement_create(const scene_frame *frame, stp_source *source, stp_error *error) {
@@ -103,6 +104,7 @@ placement *placement_create(const scene_frame *frame, stp_source *source, stp_er
     placement *way = g_new0(placement, 1);
     *way = (placement){.references = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .change = change};
     crs_copy(&way->system, system);
+    way->caveat = transform_caveat(change, system, &frame->system, source->first_point);
     for (int axis = 0; axis < 3; axis++) {
         way->origin[axis] = frame->origin[axis];
         way->factor[axis] = frame->factor[axis];
@@ -111,8 +113,8 @@ placement *placement_create(const scene_frame *frame, stp_source *source, stp_er
     return way;
 }
 
-bool placement_is_rough(const placement *way) {
-    return transform_is_rough(way->change);
+const char *placement_caveat(const placement *way) {
+    return way->caveat ? way->caveat : "";
 }
 
 bool placement_serves(const placement *way, stp_source *source) {
@@ -133,6 +135,7 @@ void placement_release(placement *way) {
         return;
     transform_destroy(way->change);
     crs_free(&way->system);
+    g_free(way->caveat);
     g_free(way);
 }
 

@@ -37,7 +37,7 @@ typedef struct placement placement;
 placement *placement_create(const scene_frame *frame, stp_source *source, stp_error *error);
 bool placement_serves(const placement *way, stp_source *source);
 bool placement_reprojects(const placement *way);
-bool placement_is_rough(const placement *way);
+const char *placement_caveat(const placement *way); // or ""
 placement *placement_keep(placement *way);
 void placement_release(placement *way);
 

@@ -131,7 +131,18 @@ class Surprises(written.ConvertCase):
 
     def test_older_tiles_are_mentioned(self):
         self.assertNotIn("older", self.stippel("convert", "a.las", "--tile", 1, "-o", "tiles/").stderr)
-        self.assertIn("2 older", self.stippel("convert", "a.las", "--tile", 10, "-o", "tiles/").stderr)
+        self.assertIn("2 older", self.stippel("convert", "a.las", "--tile", 10, "--replace-tiles", "-o",
+                                              "tiles/").stderr)
+
+    def test_a_tile_with_other_points_is_kept(self):
+        for _ in range(2):
+            self.stippel("convert", "a.las", "--tile", 10, "-o", "tiles/")
+        self.write("b.las", las.file(las.points([(3, 0, 0)]), offset=(770510, 0, 0)))
+        self.assertIn("--replace-tiles", self.refused("b.las", "--tile", 10, to="tiles/", status=USAGE))
+
+    def test_points_that_count_twice_are_mentioned(self):
+        self.assertIn("twice", self.convert("a.las", "./a.las", to="b.las").messages)
+        self.assertIn("twice", self.convert(".", to="c.las").messages)
 
     def test_a_crop_that_misses_says_where_the_points_are(self):
         self.assertIn("770510", self.convert("a.las", "--crop", "1,2,3,4").messages)

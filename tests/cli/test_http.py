@@ -33,6 +33,9 @@ class Served(written.ConvertCase):
     def statuses(self):
         return [request.status for request in self.server.take_requests()]
 
+    def test_a_space_in_the_name(self):
+        self.assert_whole(self.server.url(self.write("a b.laz", self.source.content)))
+
     def test_https(self):
         self.execute("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
                      "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",

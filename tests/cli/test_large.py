@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from support import FAILED, SANITIZED, USAGE, interrupting, las, needs_own_disk, pictures, with_own_disk, written
+from support import (FAILED, SANITIZED, USAGE, interrupting, las, needs_own_disk, pictures, with_own_disk,
+                     written)
 
 POINTS = 4_200_000  # enough to be sorted
 CLOSE = pictures.camera((10, 5, 9), (12, 9, 0))

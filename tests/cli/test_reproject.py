@@ -106,6 +106,29 @@ class Converting(written.ConvertCase):
         self.assertGreater(geoid, 40)
         self.assert_near(heights, IN_31[:, 2] + geoid, 0.005)
 
+    def test_heights_above_the_ellipsoid_stay_tied_to_it(self):
+        self.write("a.las", systems.file(PLACES, LONGITUDE_LATITUDE))
+        self.write("b.las", systems.file(IN_31, UTM_31, vertical=EGM96))
+        self.convert("a.las", "--crs", "EPSG:4979", "--to-crs", f"EPSG:{UTM_31}", to="c.las")
+        heights = self.convert("b.las", "c.las").world[:, 2]
+        self.assertTrue(40 < np.mean(heights[:300] - heights[300:]) < 55)
+        self.assertIn("taken to be from EGM96", self.convert("b.las", "a.las").messages)
+
+    def test_a_horizontal_system_leaves_the_files_heights(self):
+        self.write("a.las", systems.file(IN_31, UTM_31, US_FOOT))
+        self.assertEqual(self.info("a.las", "--crs", f"EPSG:{UTM_32}")["crs"]["vertical_unit"],
+                         "US survey foot")
+
+    def test_a_missing_horizontal_grid_is_named(self):
+        self.environment.update(PROJ_NETWORK="OFF", PROJ_USER_WRITABLE_DIRECTORY=str(self.cache))
+        self.write("a.las", systems.file(np.array([(400000, 300000, 0), (400010, 300010, 5)]), 27700))
+        self.assertIn("OSTN15", self.convert("a.las", "--to-crs", "EPSG:4258").messages)
+
+    def test_a_scale_meant_for_metres_is_refused_for_degrees(self):
+        self.write("a.las", systems.file(IN_31, UTM_31))
+        self.assertIn("degrees",
+                      self.refused("a.las", "--to-crs", "EPSG:4326", "--scale", 0.01, status=USAGE))
+
     def test_a_missing_geoid_is_refused(self):
         self.environment.update(PROJ_NETWORK="OFF", PROJ_USER_WRITABLE_DIRECTORY=str(self.cache))
         self.write("a.las", systems.file(IN_31, UTM_31, vertical=EGM96))
@@ -117,7 +140,7 @@ class Converting(written.ConvertCase):
                                      status=FAILED).stderr,
                         self.refused("a.las", "b.las"),
                         self.stippel("render", "a.las", "b.las", "-o", "out.png", status=FAILED).stderr):
-            self.assertRegex(message, "geoid grid .*egm08")
+            self.assertRegex(message, "grid .*egm08")
 
 
 class LiningUp(written.ConvertCase):

@@ -156,7 +156,70 @@ TEST(blend_joins_its_ends_by_the_short_way) {
     assert_true(middle.distance > from.distance && middle.distance < to.distance);
 }
 
-RUN_TESTS(cmocka_unit_test(standard_views_look_from_their_sides),
+TEST(angles_undo_set_angles_and_roll) {
+    stp_camera camera = stp_camera_default();
+    stp_camera_set_angles(&camera, 130, -20);
+    stp_camera_roll(&camera, 75);
+    double angles[3];
+    stp_camera_angles(&camera, &angles[0], &angles[1], &angles[2]);
+    assert_near_3(angles, XYZ(130, -20, 75), 1e-9);
+    stp_camera_set_angles(&camera, 10, 90);
+    stp_camera_roll(&camera, 30);
+    stp_camera_angles(&camera, &angles[0], &angles[1], &angles[2]);
+    assert_near_3(angles, XYZ(40, 90, 0), 1e-6);
+}
+
+TEST(the_matrix_puts_the_target_before_the_eye) {
+    stp_camera camera = stp_camera_default();
+    assert_true(stp_camera_look_at(&camera, XYZ(5, 2, 7), XYZ(5, 6, 4)));
+    double matrix[4][4], seen[3];
+    stp_camera_matrix(&camera, matrix);
+    for (int row = 0; row < 3; row++)
+        seen[row] = matrix[row][0] * 6 + matrix[row][1] * 6 + matrix[row][2] * 4 + matrix[row][3];
+    assert_near_3(seen, XYZ(1, 0, -5), 1e-12);
+}
+
+TEST(the_trackball_follows_the_pointer_over_the_poles) {
+    stp_camera camera = stp_camera_default();
+    stp_camera_set_view(&camera, STP_VIEW_FRONT);
+    double seen[3], right[3], up[3], back[3];
+    stp_camera_tumble(&camera, XYZ(0, 0, 0), 400, 400, (double[2]){200, 200}, (double[2]){200, 220});
+    assert_true(stp_camera_project(&camera, 400, 400, XYZ(0, -1, 0), seen));
+    assert_near(seen[0], 200, 1e-9);
+    assert_true(seen[1] > 210);
+    for (int drag = 1; drag < 14; drag++)
+        stp_camera_tumble(&camera, XYZ(0, 0, 0), 400, 400, (double[2]){200, 200}, (double[2]){200, 220});
+    stp_camera_axes(&camera, right, up, back);
+    assert_true(up[2] < -0.99);
+    assert_near_3(camera.target, XYZ(0, 0, 0), 1e-12);
+}
+
+TEST(a_path_meets_its_cameras_level_and_without_corners) {
+    enum { STEPS = 600 };
+    stp_camera stops[3] = {stp_camera_default(), stp_camera_default(), stp_camera_default()};
+    assert_true(stp_camera_look_at(&stops[0], XYZ(0, -50, 10), XYZ(0, 0, 0)));
+    assert_true(stp_camera_look_at(&stops[1], XYZ(90, 10, 60), XYZ(20, 5, 0)));
+    assert_true(stp_camera_look_at(&stops[2], XYZ(40, 30, 5), XYZ(45, 10, 2)));
+    double eyes[STEPS + 1][3], wanted[3], right[3], up[3], back[3];
+    for (int i = 0; i <= STEPS; i++) {
+        stp_camera camera = stp_camera_along(stops, 3, (double)i / STEPS);
+        stp_camera_eye(&camera, eyes[i]);
+        stp_camera_axes(&camera, right, up, back);
+        assert_near(right[2], 0, 1e-9);
+        for (int axis = 0; i >= 2 && axis < 3; axis++)
+            assert_near(eyes[i][axis] - 2 * eyes[i - 1][axis] + eyes[i - 2][axis], 0, 0.02);
+    }
+    for (size_t stop = 0; stop < 3; stop++) {
+        stp_camera_eye(&stops[stop], wanted);
+        assert_near_3(eyes[stop * STEPS / 2], wanted, 1e-9);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(angles_undo_set_angles_and_roll),
+          cmocka_unit_test(the_matrix_puts_the_target_before_the_eye),
+          cmocka_unit_test(the_trackball_follows_the_pointer_over_the_poles),
+          cmocka_unit_test(a_path_meets_its_cameras_level_and_without_corners),
+          cmocka_unit_test(standard_views_look_from_their_sides),
           cmocka_unit_test(azimuth_goes_anticlockwise_from_the_south),
           cmocka_unit_test(look_at_puts_the_eye_there_and_refuses_the_target),
           cmocka_unit_test(perspective_shrinks_with_depth),
