@@ -53,6 +53,11 @@ static bool draw_frames(render_job *job, stp_error *error) {
         progress_bar_clear(&job->bar);
         print_message("no point in the picture passes the filter");
     }
+    stp_scene_summary summary;
+    stp_scene_summarize(job->inputs.scene, &summary);
+    if (summary.points == 0 && summary.triangles > 0 &&
+        (job->chosen.style.where[0] || strcmp(job->chosen.style.color, "auto") != 0))
+        print_message("--color and --where work on points, and there are none; a mesh takes --solid-color");
     if (!film_save(motion, job->inputs.scene, job->output, 0, &job->picture, error))
         return false;
     int frames = job->timings ? motion->frames : motion->frames - 1;

@@ -24,11 +24,11 @@ typedef struct {
     const char *help;
     const char *placeholder; // stands for the value in help, such as "PIXELS"
     stp_option_type type;
+    unsigned kinds; // for a layer's option, a bit for each stp_layer_kind that it affects
     const char *default_value;
     const char *const *choices; // ends with NULL
     double min, max, step;      // of a number; the step is for a control
     size_t offset;              // in the style
-    unsigned kinds;             // for a layer's option, a bit for each stp_layer_kind that it affects
 } stp_option;
 
 // `options` ends with an entry whose name is NULL. NULL if there is no such option.

@@ -53,6 +53,9 @@ surface *surface_wrap(stp_mesh *mesh);
 surface *surface_keep(surface *arranged);
 void surface_release(surface *arranged);
 
+// Roughly, with its mesh and textures.
+uint64_t surface_bytes(const surface *arranged);
+
 // With `creases`, a vertex at a sharp edge gets no normal. NULL when memory runs out. One thread at a time.
 const uint32_t *surface_smooth(surface *arranged, bool creases);
 

@@ -1,7 +1,5 @@
-// What is worked out from a finished surface: its vertices' normals, and its outline.
+// What is worked out from a finished surface: its vertices' normals, its outline and its size.
 #include "data/surface.h"
-
-#include <string.h>
 
 static const float CREASE_COSINE = 0.85F; // between a face and the mean of those around a vertex
 
@@ -60,4 +58,15 @@ void surface_outline(const surface *arranged, GArray *positions) {
             *cell = true;
         }
     }
+}
+
+uint64_t surface_bytes(const surface *arranged) {
+    const stp_mesh *mesh = arranged->mesh;
+    uint64_t bytes =
+        48 * mesh->vertex_count + 26 * mesh->triangle_count + 24 * (mesh->uvs.count + mesh->normals.count);
+    for (size_t i = 0; i < mesh->material_count; i++) {
+        const texture *image = mesh->materials[i].image;
+        bytes += image ? image->bytes / (size_t)image->references : 0;
+    }
+    return bytes;
 }

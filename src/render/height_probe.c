@@ -25,7 +25,8 @@ static cell_range cells_under(const height_probe *probe, const double min[2], co
     return range;
 }
 
-#define FOR_EACH_CELL(probe, range, head)                                                                    \
+// Calls the statement that follows with `head`, the start of each cell's list.
+#define FOR_EACH_CELL(probe, range)                                                                          \
     for (size_t row = (size_t)(range).first[1]; row < (size_t)(range).end[1]; row++)                         \
         for (uint32_t *head = (probe)->heads + row * (size_t)(probe)->columns + (range).first[0],            \
                       *end = head + ((range).end[0] - (range).first[0]);                                     \
@@ -55,7 +56,7 @@ void probe_begin(height_probe *probe, drawing *lines, const box *area, double ra
         probe->heights[i] = NAN;
         if (!drawing_at(lines, i)->flat)
             continue;
-        FOR_EACH_CELL(probe, range, head) {
+        FOR_EACH_CELL(probe, range) {
             g_array_append_vals(probe->links, &(cell_link){i, *head}, 1);
             *head = probe->links->len - 1;
         }
@@ -70,7 +71,7 @@ void probe_free(height_probe *probe) {
 
 bool probe_reaches(const height_probe *probe, const box *bounds) {
     cell_range range = cells_under(probe, bounds->min, bounds->max);
-    FOR_EACH_CELL(probe, range, head) {
+    FOR_EACH_CELL(probe, range) {
         if (*head)
             return true;
     }
@@ -120,7 +121,7 @@ static void probe_triangle(const height_probe *probe, const double *a, const dou
     box_add(&bounds, c);
     cell_range range = cells_under(probe, bounds.min, bounds.max);
     double area = twice_area(a, b, c);
-    FOR_EACH_CELL(probe, range, head) {
+    FOR_EACH_CELL(probe, range) {
         for (uint32_t place = *head; place && area != 0; place = link_at(probe, place)->next) {
             const double *at = drawing_at(probe->lines, link_at(probe, place)->vertex)->position;
             double of_a = twice_area(at, b, c) / area, of_b = twice_area(a, at, c) / area,

@@ -107,12 +107,6 @@ ALWAYS_INLINE f32x8 join_halves(f32x4 low, f32x4 high) {
 #endif
 }
 
-// For values that have just been stored one by one, which a single load would have to wait for.
-ALWAYS_INLINE i32x8 lanes_from(const uint32_t *values) {
-    return (i32x8)(u32x8){values[0], values[1], values[2], values[3],
-                          values[4], values[5], values[6], values[7]};
-}
-
 ALWAYS_INLINE u32x8 gather_u32(const uint32_t *values, i32x8 at) {
 #ifdef __AVX2__
     return (u32x8)_mm256_i32gather_epi32((const int *)values, (__m256i)at, sizeof *values);

@@ -6,12 +6,15 @@ enum { SCENE_SAMPLE_POINTS = 96 << 10, LAYER_SAMPLE_POINTS = 4096, MOST_SPARE_PO
 static uint64_t block_limit(const stp_scene *scene) {
     const stp_context *context = scene->context;
     uint64_t aside = (uint64_t)(context->reading_threads + 1) * READING_THREAD_BYTES;
-    return context->memory_bytes - MIN(aside, context->memory_bytes / 2);
+    uint64_t limit = context->memory_bytes - MIN(aside, context->memory_bytes / 2);
+    return limit - MIN(scene->held_bytes, limit / 4 * 3);
 }
 
 void budget_review(stp_scene *scene) {
     uint64_t whole_bytes = 0;
-    scene->total_points = scene->pass_points = 0;
+    scene->total_points = scene->pass_points = scene->held_bytes = 0;
+    for (size_t i = 0; i < scene->layers->len; i++)
+        scene->held_bytes += scene_layer(scene, i)->solid ? surface_bytes(scene_layer(scene, i)->solid) : 0;
     for (size_t i = 0; i < scene->clouds->len; i++) {
         whole_bytes += scene_cloud(scene, i)->whole_bytes;
         scene->total_points += scene_cloud(scene, i)->points;

@@ -107,7 +107,10 @@ static void add_axes(GArray *positions, const stp_scene *scene) {
     box core = scene_core_bounds(scene);
     double origin[3], length = scene_axes(&core, origin);
     for (int end = 0; end < 4; end++)
-        g_array_append_vals(positions, ((double[3]){origin[0] + (end == 0) * length, origin[1] + (end == 1) * length, origin[2] + (end == 2) * length}), 1);
+        g_array_append_vals(positions,
+                            ((double[3]){origin[0] + (end == 0) * length, origin[1] + (end == 1) * length,
+                                         origin[2] + (end == 2) * length}),
+                            1);
 }
 
 // A filter changes the frame only if it leaves much less, so that pictures of a scan's parts mostly match.

@@ -44,6 +44,8 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     g_strlcpy(out->path, layer->path ? layer->path : "", sizeof out->path);
     g_strlcpy(out->note, layer->note, sizeof out->note);
     g_strlcpy(out->crs, layer->lines ? layer->lines->system.name : "", sizeof out->crs);
+    if (layer->image && !layer->solid->mesh->uvs.values)
+        g_strlcpy(out->note, "it has no texture coordinates, so the texture is not shown", sizeof out->note);
     box bounds = layer_bounds(layer);
     if (!box_is_empty(&bounds)) {
         frame_to_world(&scene->frame, bounds.min, out->min);

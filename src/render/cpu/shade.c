@@ -6,13 +6,13 @@ enum { REMEMBERED = 128 };
 
 // What varies across a triangle, at its three corners.
 typedef struct {
-    uint32_t id;
+    f32x4 colors[3];  // blue, green, red and alpha, from 0 to 1
+    f32x4 normals[3]; // as the eye sees them, on its side
     const planned_surface *planned;
     const texture *image;
     triangle_frame frame, distances;
-    f32x4 colors[3];  // blue, green, red and alpha, from 0 to 1
-    f32x4 normals[3]; // as the eye sees them, on its side
     float uvs[3][2];
+    uint32_t id;
     bool blends, curves;
 } shaded_triangle;
 
@@ -44,43 +44,58 @@ ALWAYS_INLINE f32x8 brightness_of(const f32x8 normal[3]) {
                    all_f32(1));
 }
 
-static uint32_t mean_color(const visible_patch *seen, size_t place) {
-    uint32_t first = corner_color(seen->planned, seen->color, place, 0), mean = 0;
-    if (!seen->planned->shape->mesh->vertex_colors)
-        return first;
-    uint32_t second = corner_color(seen->planned, seen->color, place, 1),
-             third = corner_color(seen->planned, seen->color, place, 2);
-    for (int shift = 0; shift < 32; shift += 8)
-        mean |= ((first >> shift & 255) + (second >> shift & 255) + (third >> shift & 255) + 1) / 3 << shift;
-    return mean;
+// In stages, so that the waits for memory overlap.
+static u32x8 mean_colors(const planned_surface *planned, u32x8 common, i32x8 places) {
+    const stp_mesh *mesh = planned->shape->mesh;
+    u32x8 triangles = gather_u32(planned->shape->triangles, places), even = {0}, odd = {0};
+    for (int lane = 0; mesh->face_colors && lane < LANES; lane++)
+        common[lane] = colors_multiply(common[lane], mesh->face_colors[triangles[lane]]);
+    if (!mesh->vertex_colors)
+        return common;
+    u32x8 vertices[3];
+    for (int lane = 0; lane < LANES; lane++)
+        for (int corner = 0; corner < 3; corner++)
+            vertices[corner][lane] = mesh->triangles[triangles[lane]][corner];
+    for (int corner = 0; corner < 3; corner++) {
+        u32x8 colors = gather_u32(mesh->vertex_colors, (i32x8)vertices[corner]);
+        for (int lane = 0; lane_bits(common != NO_COLOR) && lane < LANES; lane++)
+            colors[lane] = colors_multiply(common[lane], colors[lane]);
+        colors |= (u32x8)(colors == NO_COLOR) & PLAIN_MESH_COLOR;
+        even += colors & 0xFF00FF;
+        odd += colors >> 8 & 0xFF00FF;
+    }
+    return (u32x8)(((u16x16)even + 1) / 3 | ((u16x16)odd + 1) / 3 << 8);
 }
 
 // Shades those of the lanes that show plain triangles of the same surface as the first, and returns them.
 ALWAYS_INLINE unsigned shade_plain(const surface_tile *cells, const uint32_t *ids, unsigned lanes, f32x8 x,
                                    float y, i32x8 *out) {
-    const planned_surface *planned = cells->patches[ids[__builtin_ctz(lanes)] / PATCH_TRIANGLES].planned;
+    const uint32_t first_id = ids[__builtin_ctz(lanes)];
+    const visible_patch *first = &cells->patches[first_id / PATCH_TRIANGLES];
+    const planned_surface *planned = first->planned;
+    const stp_mesh *mesh = planned->shape->mesh;
     const view *looking = &cells->drawn->looking;
-    const uint32_t *face_normals = planned->shape->face_normals;
-    uint32_t colors[LANES], normals[LANES];
-    unsigned taken = 0;
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++) {
-        uint32_t id = ids[lanes >> lane & 1 ? lane : __builtin_ctz(lanes)];
-        const visible_patch *seen = &cells->patches[id / PATCH_TRIANGLES];
-        size_t place = (size_t)seen->index * PATCH_TRIANGLES + id % PATCH_TRIANGLES;
-        colors[lane] = normals[lane] = 0;
-        if (UNLIKELY(!seen->plain || seen->planned != planned))
-            continue;
-        normals[lane] = face_normals[place];
-        colors[lane] =
-            LIKELY(seen->uniform) ? (seen->color ? seen->color : PLAIN_MESH_COLOR) : mean_color(seen, place);
-        taken |= 1U << lane;
+    u32x8 own_ids = (u32x8)select_i32(lanes_of_bits(lanes), load_i32x8(ids), (i32x8){0} + (int32_t)first_id);
+    i32x8 alike = (i32x8){0} - 1, places = (i32x8){0} + (int32_t)(first->index * PATCH_TRIANGLES);
+    u32x8 colors = (u32x8){0} + first->color;
+    if (lane_bits(own_ids / PATCH_TRIANGLES != first_id / PATCH_TRIANGLES)) {
+        i32x8 at = (i32x8)(own_ids / PATCH_TRIANGLES * (uint32_t)(sizeof *first / sizeof(uint32_t)));
+        alike = gather_u32(&cells->patches->plain, at) == first->plain;
+        places = select_i32(alike, (i32x8)(gather_u32(&cells->patches->index, at) * PATCH_TRIANGLES), places);
+        if (planned->shape->groups->len > 1)
+            colors = gather_u32(&cells->patches->color, at);
     }
+    places += (i32x8)(own_ids % PATCH_TRIANGLES) & alike;
+    lanes &= lane_bits(alike);
+    if (planned->color == NO_COLOR && (mesh->vertex_colors || mesh->face_colors))
+        colors = mean_colors(planned, colors, places);
+    colors |= (u32x8)(colors == NO_COLOR) & PLAIN_MESH_COLOR;
     f32x8 brightness = all_f32(1);
     if (planned->lit != SHADING_UNLIT) {
+        u32x8 normals = gather_u32(planned->shape->face_normals, places);
         f32x8 own[3], normal[3];
         for (int axis = 0; axis < 3; axis++)
-            own[axis] = to_f32((i32x8)((u32x8)lanes_from(normals) << (22 - 10 * axis)) >> 22);
+            own[axis] = to_f32((i32x8)(normals << (22 - 10 * axis)) >> 22);
         for (int axis = 0; axis < 3; axis++)
             normal[axis] = own[0] * planned->turn[axis][0] + own[1] * planned->turn[axis][1] +
                            own[2] * planned->turn[axis][2];
@@ -94,11 +109,11 @@ ALWAYS_INLINE unsigned shade_plain(const surface_tile *cells, const uint32_t *id
             normal[axis] = select_f32(away, -normal[axis], normal[axis]);
         brightness = brightness_of(normal);
     }
-    color_lanes color = unpack((u32x8)lanes_from(colors));
+    color_lanes color = unpack(colors);
     f32x8 alpha = color.channels[3] * (planned->opacity / 255);
     color.channels[3] = all_f32(255);
     *out = pack(color, brightness, alpha);
-    return taken & lanes;
+    return lanes;
 }
 
 static void prepare(shaded_triangle *out, const surface_tile *cells, uint32_t id) {

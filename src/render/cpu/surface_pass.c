@@ -24,8 +24,9 @@ static footprint screen_footprint(const view *looking, const integer_box *bounds
                        (float)bounds->max[1] / SUBPIXELS + middle[1], nearest};
 }
 
-static visible_patch describe_patch(const view *looking, const planned_surface *planned, size_t index,
+static visible_patch describe_patch(const plan *drawn, const planned_surface *planned, size_t index,
                                     const footprint *print) {
+    const view *looking = &drawn->looking;
     const float margin = 0.05F; // for rounding
     const stp_mesh *mesh = planned->shape->mesh;
     const patch_group *group = surface_group(planned->shape, planned->shape->patches[index].group);
@@ -33,6 +34,7 @@ static visible_patch describe_patch(const view *looking, const planned_surface *
          curved = planned->lit != SHADING_FLAT && planned->lit != SHADING_UNLIT,
          tiny = (print->right - print->left) * (print->bottom - print->top) <
                 (float)TINY_PATCH_PIXELS * planned->shape->patches[index].triangle_count / PATCH_TRIANGLES;
+    bool plain = !group_image(planned, group) && !planned->edges && (tiny || !(blended || curved));
     return (visible_patch){planned,
                            (uint32_t)index,
                            clamp_pixel(print->left - margin, looking->width),
@@ -41,9 +43,8 @@ static visible_patch describe_patch(const view *looking, const planned_surface *
                            clamp_pixel(print->bottom + margin, looking->height),
                            fmaxf(print->nearest * 0.99999F, 0),
                            group_color(planned, group),
-                           group_is_see_through(planned, group),
-                           !group_image(planned, group) && !planned->edges && (tiny || !(blended || curved)),
-                           !blended && !(own_colors && mesh->face_colors)};
+                           plain ? (uint32_t)(planned - plan_surface(drawn, 0)) + 1 : 0,
+                           group_is_see_through(planned, group)};
 }
 
 static void cull_patches(void *argument, size_t task, int worker) {
@@ -59,7 +60,7 @@ static void cull_patches(void *argument, size_t task, int worker) {
     for (size_t i = 0; i < count; i++) {
         footprint print = shape->on_screen ? screen_footprint(looking, &shape->boxes[first + i]) : prints[i];
         job->out[first + i] = footprint_shows(&print, looking, 1)
-                                  ? describe_patch(looking, job->planned, first + i, &print)
+                                  ? describe_patch(job->drawn, job->planned, first + i, &print)
                                   : (visible_patch){0};
     }
 }
@@ -71,7 +72,7 @@ bool find_visible_patches(const plan *drawn, pool *workers, arena *scratch, visi
         total += plan_surface(drawn, i)->shape->patch_count;
     visible_patch *all = arena_take(scratch, 2 * total * sizeof *all);
     keyed *order = arena_take(scratch, 2 * total * sizeof *order);
-    if (!all || !order || total >= NO_TRIANGLE / PATCH_TRIANGLES)
+    if (!all || !order || total >= INT32_MAX / PATCH_TRIANGLES)
         return false;
     for (size_t i = 0, first = 0; i < drawn->surfaces->len;
          first += plan_surface(drawn, i++)->shape->patch_count) {

@@ -17,9 +17,10 @@ typedef struct {
     int16_t left, top, right, bottom; // the pixels that it may touch, both ends included
     float nearest;                    // depth
     uint32_t color;                   // its group's
+    // Where each of its triangles has one colour and one normal, or is too small to show more, this is its
+    // surface's place in the plan plus one. Otherwise it is 0.
+    uint32_t plain;
     bool see_through;
-    bool plain;   // each of its triangles has one colour and one normal, or is too small to show more
-    bool uniform; // and they all have the same colour
 } visible_patch;
 
 // A triangle's id is its patch's place among the visible ones, times PATCH_TRIANGLES, plus its own in that.

@@ -297,7 +297,7 @@ static double inside_by(const view *looking, const double eye[3], int side) {
 
 // An edge is always cut from its inner end, so that both of its triangles get the same point.
 static int clip_polygon(const view *looking, double (*polygon)[3], int count, int side) {
-    double kept[LANES + 1][3];
+    double kept[LANES + 1][3] = {0};
     int kept_count = 0;
     for (int i = 0; i < count && kept_count < LANES; i++) {
         const double *ends[2] = {polygon[i], polygon[(i + 1) % count]};
@@ -321,7 +321,7 @@ static int clip_polygon(const view *looking, double (*polygon)[3], int count, in
 
 static void draw_clipped(const patch_work *work, const eye_points *eye, uint32_t id,
                          const triangle_frame *wire) {
-    double polygon[LANES][3];
+    double polygon[LANES][3] = {0};
     int count = 3;
     for (int i = 0; i < 3; i++)
         memcpy(polygon[i], (double[3]){eye->x[i], eye->y[i], eye->depth[i]}, sizeof *polygon);
@@ -373,6 +373,8 @@ static void draw_patch(patch_work *work) {
                 tile_right = all_f32((float)cells->right * SUBPIXELS - 1),
                 tile_top = all_f32((float)cells->top * SUBPIXELS),
                 tile_bottom = all_f32((float)cells->bottom * SUBPIXELS - 1);
+    for (size_t at = 0; at < PATCH_TRIANGLES; at += 16) // for shading
+        __builtin_prefetch(shape->face_normals + (size_t)work->seen->index * PATCH_TRIANGLES + at, 0, 2);
     project_vertices(work, source);
     for (int first = 0; first < source->triangle_count; first += LANES) {
         small_triangles set;
@@ -385,7 +387,7 @@ static void draw_patch(patch_work *work) {
               top = min_f32(min_f32(at[0].y, at[1].y), at[2].y),
               bottom = max_f32(max_f32(at[0].y, at[1].y), at[2].y);
         set.area = (at[1].x - at[0].x) * (at[2].y - at[0].y) - (at[1].y - at[0].y) * (at[2].x - at[0].x);
-        i32x8 clips = set.area != set.area, is_small = max_f32(right - left, bottom - top) <= small;
+        i32x8 clips = ~(set.area < INFINITY), is_small = max_f32(right - left, bottom - top) <= small;
         set.left = to_i32(max_f32(left, tile_left));
         set.right = to_i32(min_f32(right, tile_right));
         set.top = to_i32(max_f32(top, tile_top));
@@ -442,6 +444,9 @@ static void draw(surface_tile *cells, const uint32_t *patches, size_t count, boo
     for (size_t i = 0; i < count; i++) {
         work.seen = &cells->patches[patches[i]];
         work.first_id = patches[i] * PATCH_TRIANGLES;
+        const visible_patch *soon = &cells->patches[patches[MIN(i + 3, count - 1)]];
+        __builtin_prefetch(&soon->planned->shape->patches[soon->index]);
+        __builtin_prefetch(&cells->patches[patches[MIN(i + 6, count - 1)]]);
         if (is_hidden(cells, work.seen))
             continue;
         prefetch_patch(&cells->patches[patches[MIN(i + 1, count - 1)]]);
