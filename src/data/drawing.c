@@ -44,7 +44,8 @@ void drawing_add_segment(drawing *lines, const double from[3], const double to[3
 
 void drawing_add_label(drawing *lines, const drawing_vertex *place, bool shows_dot, const char *text) {
     drawing_label label = {.vertex = lines->vertices->len, .shows_dot = shows_dot};
-    text_copy(label.text, sizeof label.text, text, SIZE_MAX);
+    g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC); // cairo places no accents itself
+    text_copy(label.text, sizeof label.text, composed ? composed : text, SIZE_MAX);
     drawing_vertex dot = *place;
     dot.starts = true;
     dot.polygon = 0;
