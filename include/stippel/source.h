@@ -16,7 +16,13 @@ stp_source *stp_source_open_demo(stp_context *context, const char *name, stp_err
 
 void stp_source_close(stp_source *source);
 
-typedef enum { STP_FILE_POINTS, STP_FILE_MESH, STP_FILE_GEOJSON, STP_FILE_SCENE } stp_file_kind;
+typedef enum {
+    STP_FILE_POINTS,
+    STP_FILE_MESH,
+    STP_FILE_VOLUME,
+    STP_FILE_GEOJSON,
+    STP_FILE_SCENE
+} stp_file_kind;
 
 // By a file's first bytes where they tell, and else by its name; a URL only by its name. What is none of the
 // others counts as points, and opening it says what is wrong.

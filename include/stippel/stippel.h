@@ -14,3 +14,4 @@
 #include "stippel/scene_file.h"
 #include "stippel/source.h"
 #include "stippel/style.h"
+#include "stippel/volume.h"
