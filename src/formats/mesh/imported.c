@@ -1,28 +1,7 @@
-// glTF, FBX, COLLADA and 3MF, through assimp, which is loaded when the first is opened. It has only floats,
-// so the nodes' transforms are applied here, in doubles.
-#include "base/http.h"
-#include "base/shared_library.h"
-#include "formats/mesh/reading.h"
-
-#include <assimp/cimport.h>
-#include <assimp/config.h>
-#include <assimp/scene.h>
-#include <pthread.h>
-#include <string.h>
-
-#define ASSIMP_FUNCTIONS(X)                                                                                  \
-    X(aiImportFile)                                                                                          \
-    X(aiImportFileFromMemory)                                                                                \
-    X(aiReleaseImport)                                                                                       \
-    X(aiGetErrorString)                                                                                      \
-    X(aiAttachLogStream)                                                                                     \
-    X(aiDetachLogStream)                                                                                     \
-    X(aiGetMaterialColor)                                                                                    \
-    X(aiGetMaterialFloatArray)                                                                               \
-    X(aiGetMaterialString)                                                                                   \
-    X(aiGetMaterialTexture)
-
-static struct { ASSIMP_FUNCTIONS(SHARED_FUNCTION_MEMBER) } assimp;
+// glTF, FBX, COLLADA and 3MF, from assimp's scene. It has only floats, so the nodes' transforms are applied
+// here, in doubles.
+#include "formats/mesh/assimp.h"
+#include "formats/mesh/gltf.h"
 
 enum { DEEPEST_NODE = 1000, MOST_NODE_VISITS = 10000000 };
 
@@ -33,7 +12,7 @@ typedef struct {
     bool *opaque; // for each material
     unsigned *uv_sets;
     size_t visits;
-    GArray *corners;
+    const json_t *document; // of a glTF whose nodes lie too far out for floats, or NULL
 } importing;
 
 static void to_shares(const importing *job, const struct aiColor4D *color, bool opaque, double out[4]) {
@@ -75,17 +54,24 @@ static void import_material(importing *job, unsigned index) {
     material->color = color_from_shares(shares);
     bool made_up =
         !name.data[0] ? material->color == UINT32_MAX : strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0;
+    textured = textured && want_texture(job->state, number, picture.data,
+                                        embedded_picture(job->scene, picture.data), job->opaque[index]);
     material->has_color = has_color && !made_up && (job->is_gltf || !textured);
-    if (textured)
-        want_texture(job->state, number, picture.data, embedded_picture(job->scene, picture.data),
-                     job->opaque[index]);
+}
+
+// assimp gives an alpha of 0 to colours that have none.
+static bool has_alpha(const struct aiMesh *source) {
+    for (unsigned i = 0; source->mColors[0] && i < source->mNumVertices; i++)
+        if (source->mColors[0][i].a != 0)
+            return true;
+    return false;
 }
 
 static bool import_vertices(const importing *job, const struct aiMesh *source, const affine *to_file,
                             const struct aiVector3D *uvs) {
     mesh_reading *state = job->state;
-    double turn[3][3];
-    affine_cofactors(to_file, turn);
+    double turn[3][3], side = affine_cofactors(to_file, turn) < 0 ? -1 : 1;
+    bool opaque = job->opaque[source->mMaterialIndex] || !has_alpha(source);
     bool going = reserve_vertices(state, state->mesh->vertex_count + source->mNumVertices);
     for (unsigned i = 0; going && i < source->mNumVertices; i++) {
         double position[3] = {source->mVertices[i].x, source->mVertices[i].y, source->mVertices[i].z},
@@ -98,11 +84,11 @@ static bool import_vertices(const importing *job, const struct aiMesh *source, c
             values[axis] = vector_dot(
                 turn[axis], (double[3]){source->mNormals[i].x, source->mNormals[i].y, source->mNormals[i].z});
         if (going && source->mNormals) {
-            vector_add_scaled(values, (double[3]){0}, values, 1 / vector_length(values));
+            vector_add_scaled(values, (double[3]){0}, values, side / vector_length(values));
             going = add_normal(state, values);
         }
         if (going && source->mColors[0]) {
-            to_shares(job, &source->mColors[0][i], job->opaque[source->mMaterialIndex], values);
+            to_shares(job, &source->mColors[0][i], opaque, values);
             going = color_vertex(state, values, 1);
         }
     }
@@ -117,33 +103,46 @@ static bool import_mesh(const importing *job, const struct aiMesh *source, const
         source->mTextureCoords[job->uv_sets[source->mMaterialIndex] % AI_MAX_NUMBER_OF_TEXTURECOORDS];
     const polygon_corner first = {(uint32_t)state->mesh->vertex_count, (uint32_t)state->mesh->uvs.count,
                                   (uint32_t)state->mesh->normals.count};
-    bool going = import_vertices(job, source, to_file, uvs);
+    double turn[3][3];
+    bool mirrored = affine_cofactors(to_file, turn) < 0,
+         going = import_vertices(job, source, to_file, uvs) &&
+                 reserve_triangles(state, state->mesh->triangle_count + source->mNumFaces);
     for (unsigned face = 0; going && face < source->mNumFaces; face++) {
-        g_array_set_size(job->corners, 0);
-        for (unsigned i = 0; i < source->mFaces[face].mNumIndices; i++) {
-            uint32_t index = source->mFaces[face].mIndices[i];
+        const unsigned count = source->mFaces[face].mNumIndices;
+        for (unsigned i = 0; going && i < count; i++) {
+            uint32_t index = source->mFaces[face].mIndices[mirrored ? count - 1 - i : i];
             if (index >= source->mNumVertices)
                 return reading_fail(
                     state, "mesh \"%s\", face %u: it names vertex %u, but there are %u, counted from 0",
                     source->mName.data, face + 1, index, source->mNumVertices);
-            g_array_append_vals(job->corners,
-                                &(polygon_corner){first.vertex + index, uvs ? first.uv + index : NO_INDEX,
-                                                  source->mNormals ? first.normal + index : NO_INDEX},
-                                1);
+            going = set_corner(state, i,
+                               (polygon_corner){first.vertex + index, uvs ? first.uv + index : NO_INDEX,
+                                                source->mNormals ? first.normal + index : NO_INDEX});
         }
-        going = add_polygon(state, (const polygon_corner *)(void *)job->corners->data, job->corners->len,
-                            source->mMaterialIndex);
+        going = going && add_polygon(state, state->corners, count, source->mMaterialIndex);
     }
     return going && progress_report(state->progress, 0.9, state->error);
 }
 
-static affine node_transform(const struct aiNode *node) {
+static bool lies_far_out(const struct aiNode *node, int depth) {
+    const struct aiMatrix4x4 *m = &node->mTransformation;
+    bool far = vector_length((double[3]){m->a4, m->b4, m->c4}) > 1000;
+    for (unsigned i = 0; !far && depth < DEEPEST_NODE && i < node->mNumChildren; i++)
+        far = lies_far_out(node->mChildren[i], depth + 1);
+    return far;
+}
+
+// `written` is the same node in a glTF's document, or NULL.
+static affine node_transform(const struct aiNode *node, const json_t *written) {
+    if (written)
+        return gltf_transform(written);
     const struct aiMatrix4x4 *m = &node->mTransformation;
     return (affine){
         {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
 }
 
-static bool import_node(importing *job, const struct aiNode *node, const affine *to_file, int depth) {
+static bool import_node(importing *job, const struct aiNode *node, const json_t *written,
+                        const affine *to_file, int depth) {
     if (depth > DEEPEST_NODE || ++job->visits > MOST_NODE_VISITS)
         return reading_fail(job->state, "its nodes are nested more than %d deep, or number more than %d",
                             DEEPEST_NODE, MOST_NODE_VISITS);
@@ -152,8 +151,9 @@ static bool import_node(importing *job, const struct aiNode *node, const affine 
             !import_mesh(job, job->scene->mMeshes[node->mMeshes[i]], to_file))
             return false;
     for (unsigned i = 0; i < node->mNumChildren; i++) {
-        affine own = node_transform(node->mChildren[i]), both = affine_join(to_file, &own);
-        if (!import_node(job, node->mChildren[i], &both, depth + 1))
+        const json_t *child = gltf_child(job->document, written, i);
+        affine own = node_transform(node->mChildren[i], child), both = affine_join(to_file, &own);
+        if (!import_node(job, node->mChildren[i], child, &both, depth + 1))
             return false;
     }
     return true;
@@ -177,9 +177,11 @@ static char fbx_up(const struct aiMetadata *settings) {
 static bool import_scene(mesh_reading *state, const struct aiScene *scene, const char *extension) {
     g_autofree bool *opaque = g_new0(bool, scene->mNumMaterials);
     g_autofree unsigned *uv_sets = g_new0(unsigned, scene->mNumMaterials);
-    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(polygon_corner));
-    importing job = {state, scene, extension[0] == 'g', opaque, uv_sets, 0, corners};
-    affine root = node_transform(scene->mRootNode);
+    bool is_gltf = extension[0] == 'g';
+    json_auto_t *document = is_gltf && lies_far_out(scene->mRootNode, 0) ? gltf_document(state) : NULL;
+    importing job = {state, scene, is_gltf, opaque, uv_sets, 0, document};
+    affine root = node_transform(scene->mRootNode, gltf_root(document));
+    state->rounded_to_floats = !is_gltf;
     bool collada = strcmp(extension, "dae") == 0, fbx = strcmp(extension, "fbx") == 0;
     state->mesh->up = collada       ? settle_collada(&root)
                       : fbx         ? fbx_up(scene->mMetaData)
@@ -193,42 +195,14 @@ static bool import_scene(mesh_reading *state, const struct aiScene *scene, const
               sizeof state->mesh->format);
     for (unsigned i = 0; i < scene->mNumMaterials; i++)
         import_material(&job, i);
-    return import_node(&job, scene->mRootNode, &root, 0);
-}
-
-// For glTF, assimp drops such faces and only logs it.
-static void watch_log(const char *message, char *dropped_faces) {
-    *dropped_faces |= strstr(message, "out-of-range indices") != NULL;
+    return import_node(&job, scene->mRootNode, gltf_root(document), &root, 0);
 }
 
 bool read_imported(mesh_reading *state, const char *extension) {
-    static const char *const NAMES[] = {ASSIMP_FUNCTIONS(SHARED_FUNCTION_NAME) NULL};
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // its log and its last error are global
-    stp_error missing;
-    pthread_mutex_lock(&lock);
-    const struct aiScene *scene = NULL;
-    char dropped_faces = 0;
-    if (assimp.aiGetMaterialTexture || shared_library_load(ASSIMP_SONAME, NAMES, &assimp, &missing)) {
-        struct aiLogStream log = {watch_log, &dropped_faces};
-        assimp.aiAttachLogStream(&log);
-        // Only a .gltf file has companions that assimp itself must find.
-        scene = strcmp(extension, "gltf") == 0 && !http_is_url(state->path)
-                    ? assimp.aiImportFile(state->path, 0)
-                : state->size < UINT32_MAX
-                    ? assimp.aiImportFileFromMemory(state->bytes, (unsigned)state->size, 0, extension)
-                    : NULL;
-        assimp.aiDetachLogStream(&log);
-        if (!scene || !scene->mRootNode)
-            reading_fail(state, "it cannot be read: %s",
-                         state->size < UINT32_MAX ? assimp.aiGetErrorString()
-                                                  : "it is larger than the limit of 4 GiB");
-    } else {
-        reading_fail(state, "reading it needs assimp: %s", missing.message);
-    }
-    pthread_mutex_unlock(&lock);
-    bool read = dropped_faces ? gltf_report_bad_index(state)
-                              : scene && scene->mRootNode && import_scene(state, scene, extension);
-    if (scene)
-        assimp.aiReleaseImport(scene);
+    const struct aiScene *scene = assimp_import(state, extension);
+    if (!scene)
+        return false;
+    bool read = import_scene(state, scene, extension);
+    assimp.aiReleaseImport(scene);
     return read;
 }

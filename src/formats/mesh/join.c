@@ -78,13 +78,10 @@ static bool add_mesh(mesh_reading *out, const placed_mesh *placed) {
     return going;
 }
 
-// Where every corner has its vertex's value, the writers can store them with the vertices.
 static void simplify(const stp_mesh *mesh, corner_values *values) {
     if (!values->corners)
         g_clear_pointer(&values->values, g_free);
-    else if (values->count == mesh->vertex_count &&
-             memcmp(values->corners, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles) == 0)
-        g_clear_pointer(&values->corners, g_free);
+    store_with_vertices(mesh, values);
 }
 
 static bool is_untouched(const placed_mesh *placed) {

@@ -14,6 +14,12 @@ const char *mesh_format(const char *path, const char *start, uint64_t size);
 // Any common picture format. NULL on failure, with a message that begins with the file's name.
 texture *texture_open(const char *path, stp_error *error);
 
+// Whether rounding to floats would move no vertex by more than a millionth of the mesh's size.
+static inline bool mesh_is_near_origin(const stp_mesh *mesh) {
+    return fmax(vector_length(mesh->bounds.min), vector_length(mesh->bounds.max)) <
+           16 * box_longest_side(&mesh->bounds);
+}
+
 // A mesh as it is to be written.
 typedef struct {
     const stp_mesh *mesh;

@@ -29,7 +29,14 @@ static char *scan_texture_name(const char **at) {
     return g_strstrip(g_strdelimit(name, "\"", ' '));
 }
 
-static void read_line(mesh_reading *state, const char **at, open_material *open) {
+// A library in another folder than the model's may name its textures from there.
+static GBytes *read_beside(mesh_reading *state, const char *library, const char *name) {
+    g_autofree char *forward = g_strdelimit(g_strdup(library), "\\", '/'),
+                    *folder = g_path_get_dirname(forward), *path = g_build_filename(folder, name, NULL);
+    return strcmp(folder, ".") == 0 ? NULL : read_companion(state, path);
+}
+
+static void read_line(mesh_reading *state, const char *library, const char **at, open_material *open) {
     double number = 0;
     if (scan_word(at, "Kd") && scan_number(at, &number)) {
         for (int i = 0; i < 3; i++, scan_number(at, &number))
@@ -43,9 +50,8 @@ static void read_line(mesh_reading *state, const char **at, open_material *open)
         open->color[3] = open->has_opacity ? open->color[3] : number < 1 ? 1 - number : 1;
     } else if (scan_word(at, "map_Kd") && open->index != NO_INDEX) {
         g_autofree char *name = scan_texture_name(at);
-        open->has_texture = name[0];
-        if (name[0])
-            want_texture(state, open->index, name, NULL, false);
+        open->has_texture =
+            name[0] && want_texture(state, open->index, name, read_beside(state, library, name), false);
     }
 }
 
@@ -55,7 +61,7 @@ static bool read_library(mesh_reading *state, const char *name, GHashTable *mate
     const char *at = bytes && g_bytes_get_size(bytes) > 0 ? g_bytes_get_data(bytes, NULL) : "";
     for (; scan_to_content(&at); scan_past_line(&at)) {
         if (!scan_word(&at, "newmtl")) {
-            read_line(state, &at, &open);
+            read_line(state, name, &at, &open);
             continue;
         }
         close_material(state, &open);

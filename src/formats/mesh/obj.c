@@ -1,6 +1,8 @@
 // Wavefront OBJ. Lines, points and curves are passed over.
 #include "formats/mesh/reading.h"
 
+#include "base/simd.h"
+
 #include <inttypes.h>
 
 enum { VERTEX, UV, NORMAL, KINDS };
@@ -9,9 +11,9 @@ static const char *const KIND_NAMES[KINDS] = {"vertex", "texture coordinate", "n
 typedef struct {
     mesh_reading *state;
     const char *at;
-    GArray *corners;
     GHashTable *materials;
     uint32_t material;
+    bool named_material;
     // A face may name what comes later, so the highest of each kind is checked at the end.
     int64_t highest[KINDS];
     const char *highest_at[KINDS];
@@ -27,40 +29,41 @@ static bool fail_index(const obj_reader *reader, const char *at, int kind, int64
                            index, count_of(reader->state->mesh, kind));
 }
 
-static bool read_index(obj_reader *reader, int kind, uint32_t *out) {
+ALWAYS_INLINE bool read_index(obj_reader *reader, const char **at, int kind, uint32_t *out) {
     int64_t index = 0;
-    if (!scan_integer(&reader->at, &index))
-        return reading_fail_at(reader->state, reader->at,
+    if (!scan_integer(at, &index))
+        return reading_fail_at(reader->state, *at,
                                "a face's corner is not a whole number, or several with slashes between them");
     int64_t place = index < 0 ? index + (int64_t)count_of(reader->state->mesh, kind) : index - 1;
     if (place < 0 || place >= MOST_MESH_ITEMS)
-        return fail_index(reader, reader->at, kind, index);
+        return fail_index(reader, *at, kind, index);
     if (index > reader->highest[kind]) {
         reader->highest[kind] = index;
-        reader->highest_at[kind] = reader->at;
+        reader->highest_at[kind] = *at;
     }
     *out = (uint32_t)place;
     return true;
 }
 
 static bool read_face(obj_reader *reader) {
+    mesh_reading *state = reader->state;
+    const char *at = reader->at;
     size_t count = 0;
-    for (; !scan_line_ends(&reader->at); count++) {
+    for (; !scan_line_ends(&at); count++) {
         uint32_t indices[KINDS] = {NO_INDEX, NO_INDEX, NO_INDEX};
-        if (!read_index(reader, VERTEX, indices))
+        if (!read_index(reader, &at, VERTEX, indices))
             return false;
-        for (int kind = UV; kind < KINDS && *reader->at == '/'; kind++)
-            if (*++reader->at != '/' && (unsigned char)*reader->at > ' ' &&
-                !read_index(reader, kind, &indices[kind]))
+        for (int kind = UV; kind < KINDS && *at == '/'; kind++) {
+            at++;
+            if (*at != '/' && (unsigned char)*at > ' ' && !read_index(reader, &at, kind, &indices[kind]))
                 return false;
-        if (count == reader->corners->len)
-            g_array_set_size(reader->corners, count + 1);
-        g_array_index(reader->corners, polygon_corner, count) =
-            (polygon_corner){indices[VERTEX], indices[UV], indices[NORMAL]};
+        }
+        if (!set_corner(state, count, (polygon_corner){indices[VERTEX], indices[UV], indices[NORMAL]}))
+            return false;
     }
-    return count >= 3 ? add_polygon(reader->state, (const polygon_corner *)(void *)reader->corners->data,
-                                    count, reader->material)
-                      : reading_fail_at(reader->state, reader->at, "a face has fewer than three corners");
+    reader->at = at;
+    return count >= 3 ? add_polygon(state, state->corners, count, reader->material)
+                      : reading_fail_at(state, at, "a face has fewer than three corners");
 }
 
 // Returns how many there are, or 0 if there is anything else.
@@ -79,6 +82,12 @@ static bool read_vertex(obj_reader *reader) {
         return reading_fail_at(reader->state, reader->at,
                                count < 3 ? "a vertex needs three numbers" : UNSOUND_POSITION);
     return add_vertex(reader->state, numbers) && (count < 6 || color_vertex(reader->state, numbers + 3, 0));
+}
+
+// The faces so far have been given the first material, which takes no memory.
+static bool leave_without_material(obj_reader *reader) {
+    reader->named_material = true;
+    return reader->state->mesh->triangle_count == 0 || clear_face_materials(reader->state);
 }
 
 // A material that no library has defined yet is made now, and filled in if one does.
@@ -103,7 +112,9 @@ static bool read_line(obj_reader *reader) {
         return add_normal(reader->state, read_numbers(reader, numbers, 3) == 3 ? numbers : (double[3]){0});
     if (scan_word(&reader->at, "usemtl")) {
         use_material(reader);
-    } else if (scan_word(&reader->at, "mtllib")) {
+        return reader->named_material || leave_without_material(reader);
+    }
+    if (scan_word(&reader->at, "mtllib")) {
         g_autofree char *names = scan_rest(&reader->at);
         read_mtl(reader->state, names, reader->materials);
     }
@@ -120,9 +131,8 @@ static void drop_unless_used(corner_values *values) {
 }
 
 bool read_obj(mesh_reading *state) {
-    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(polygon_corner));
     g_autoptr(GHashTable) materials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    obj_reader reader = {state, state->bytes, corners, materials, NO_INDEX, {0}, {0}};
+    obj_reader reader = {state, state->bytes, .materials = materials};
     stp_mesh *mesh = state->mesh;
     g_strlcpy(mesh->format, "OBJ", sizeof mesh->format);
     for (size_t line = 0; scan_to_content(&reader.at); scan_past_line(&reader.at), line++)
@@ -136,9 +146,9 @@ bool read_obj(mesh_reading *state) {
             return fail_index(&reader, reader.highest_at[kind], kind, reader.highest[kind]);
     drop_unless_used(&mesh->uvs);
     drop_unless_used(&mesh->normals);
-    if (reader.material == NO_INDEX &&
-        mesh->material_count <= 1) // a lone material is meant even if it is never named
-        g_clear_pointer(&mesh->face_materials, g_free);
+    // A lone material is meant even if it is never named.
+    if (mesh->material_count > 1 && !reader.named_material && !leave_without_material(&reader))
+        return false;
     return mesh->vertex_count > 0 ||
            reading_fail(state, "not an OBJ file: it has no line that begins with \"v\"");
 }

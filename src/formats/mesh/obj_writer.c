@@ -98,12 +98,14 @@ static void put_face(mesh_writing *out, size_t triangle) {
                     *normal = corner_value(mesh, &mesh->normals, 3, triangle, corner);
         put_text(out, " ");
         put_integer(out, mesh->triangles[triangle][corner] + 1);
-        put_bytes(out, "/", uv || normal);
+        if (uv || normal)
+            put_text(out, "/");
         if (uv)
             put_integer(out, (uint64_t)(uv - mesh->uvs.values) / 2 + 1);
-        put_bytes(out, "/", normal != NULL);
-        if (normal)
+        if (normal) {
+            put_text(out, "/");
             put_integer(out, (uint64_t)(normal - mesh->normals.values) / 3 + 1);
+        }
     }
     put_text(out, "\n");
 }

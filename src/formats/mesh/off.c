@@ -21,7 +21,7 @@ static bool next_line(off_reader *reader, const char *what, int64_t index, int64
 
 static size_t read_numbers(off_reader *reader, double *numbers, size_t most) {
     size_t count = 0;
-    while (count < most && scan_number(&reader->at, &numbers[count]))
+    while (count < most && !scan_line_ends(&reader->at) && scan_number(&reader->at, &numbers[count]))
         count++;
     scan_past_line(&reader->at);
     return count;
@@ -46,27 +46,28 @@ static bool read_vertex(off_reader *reader) {
                          (double[4]){color[0], color[1], color[2], channels > 3 ? color[3] : -1}, 0));
 }
 
-static bool read_face(off_reader *reader, GArray *corners) {
+static bool read_face(off_reader *reader) {
+    mesh_reading *state = reader->state;
+    const char *at = reader->at;
     int64_t count = 0, index = 0;
-    g_array_set_size(corners, 0);
-    bool sound = scan_integer(&reader->at, &count) && count >= 0;
-    while (sound && corners->len < count && (sound = scan_integer(&reader->at, &index))) {
+    bool sound = scan_integer(&at, &count) && count >= 0;
+    for (int64_t i = 0; sound && i < count && (sound = scan_integer(&at, &index)); i++) {
         if (index < 0 || index >= reader->vertices)
-            return reading_fail_at(reader->state, reader->at,
-                                   "a face names vertex %" PRId64 ", but there are %" PRId64
-                                   ", counted from 0",
-                                   index, reader->vertices);
-        g_array_append_vals(corners, &(polygon_corner){(uint32_t)index, NO_INDEX, NO_INDEX}, 1);
+            return reading_fail_at(
+                state, at, "a face names vertex %" PRId64 ", but there are %" PRId64 ", counted from 0",
+                index, reader->vertices);
+        if (!set_corner(state, (size_t)i, (polygon_corner){(uint32_t)index, NO_INDEX, NO_INDEX}))
+            return false;
     }
     if (!sound)
-        return reading_fail_at(reader->state, reader->at,
-                               "expected a face: a count, and that many whole numbers");
-    size_t first = reader->state->mesh->triangle_count;
+        return reading_fail_at(state, at, "expected a face: a count, and that many whole numbers");
+    reader->at = at;
+    size_t first = state->mesh->triangle_count;
     double color[4];
     size_t channels = read_numbers(reader, color, 4);
     color[3] = channels > 3 ? color[3] : -1;
-    return add_polygon(reader->state, (const polygon_corner *)(void *)corners->data, corners->len, 0) &&
-           (channels < 3 || color_triangles(reader->state, first, color, 0));
+    return add_polygon(state, state->corners, (size_t)count, 0) &&
+           (channels < 3 || color_triangles(state, first, color, 0));
 }
 
 // The keyword may be missing, and ModelNet's files have the counts right after it.
@@ -91,12 +92,16 @@ static bool read_head(off_reader *reader) {
 
 bool read_off(mesh_reading *state) {
     off_reader reader = {.state = state, .at = state->bytes};
-    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(polygon_corner));
     g_strlcpy(state->mesh->format, "OFF", sizeof state->mesh->format);
-    bool read = read_head(&reader);
+    // The shortest lines are "0 0 0" and "3 0 1 2".
+    bool read = read_head(&reader) &&
+                reserve_vertices(state, MIN((size_t)reader.vertices, state->size / 6)) &&
+                reserve_triangles(state, MIN((size_t)reader.faces, state->size / 8));
     for (int64_t i = 0; read && i < reader.vertices; i++)
         read = next_line(&reader, "vertices", i, reader.vertices) && read_vertex(&reader);
     for (int64_t i = 0; read && i < reader.faces; i++)
-        read = next_line(&reader, "faces", i, reader.faces) && read_face(&reader, corners);
+        read = next_line(&reader, "faces", i, reader.faces) && read_face(&reader);
+    if (read)
+        warn_of_more_text(state, reader.at);
     return read;
 }

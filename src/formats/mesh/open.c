@@ -83,6 +83,21 @@ static void settle_alpha(uint32_t *colors, size_t count) {
         colors[i] |= colors[i] == NO_COLOR ? 0 : 0xFF000000;
 }
 
+static void warn_of_rounding(mesh_reading *state) {
+    const stp_mesh *mesh = state->mesh;
+    if (!state->rounded_to_floats || mesh->triangle_count == 0 || mesh_is_near_origin(mesh))
+        return;
+    double farthest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        farthest = fmax(farthest, fmax(-mesh->bounds.min[axis], mesh->bounds.max[axis]));
+    double step = exp2(logb(farthest)) * FLT_EPSILON;
+    if (step > 0.001)
+        reading_warn(state,
+                     "it lies far from the origin, and %s is read as floats, so its coordinates are rounded "
+                     "to steps of %.2g; PLY and OBJ are read exactly",
+                     mesh->format, step);
+}
+
 static bool read_mesh(mesh_reading *state) {
     stp_mesh *mesh = state->mesh;
     const char *format = mesh_format(state->path, state->bytes, state->size);
@@ -98,7 +113,10 @@ static bool read_mesh(mesh_reading *state) {
     triangulate_polygons(mesh);
     settle_alpha(mesh->vertex_colors, mesh->vertex_count);
     settle_alpha(mesh->face_colors, mesh->triangle_count);
+    store_with_vertices(mesh, &mesh->normals);
+    store_with_vertices(mesh, &mesh->uvs);
     mesh_measure(mesh);
+    warn_of_rounding(state);
     load_textures(state);
     return true;
 }
@@ -117,6 +135,7 @@ stp_mesh *stp_mesh_open(stp_context *context, const char *path, const stp_progre
             g_clear_pointer(&state.mesh, stp_mesh_close);
     }
     g_clear_pointer(&state.wanted_textures, g_array_unref);
+    g_free(state.corners);
     http_watch(outer);
     return state.mesh;
 }

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t row;
     double values[MOST_PLY_PROPERTIES];
     size_t starts[MOST_PLY_PROPERTIES];
-    GArray *items, *corners;
+    GArray *items;
 } ply_reader;
 
 static bool fail_row(const ply_reader *reader, const char *cause) {
@@ -58,12 +58,28 @@ ALWAYS_INLINE double load_value(const char *at, ply_type type, bool swapped) {
     }
 }
 
-ALWAYS_INLINE bool read_value(ply_reader *reader, ply_type type, double *out) {
-    static const char CUT_OFF[] = "the file ends here; it may be cut off";
+static const char CUT_OFF[] = "the file ends here; it may be cut off";
+
+// Only a list may run over several lines. Otherwise one wrong line would shift all that follow, unnoticed.
+ALWAYS_INLINE bool read_text_value(ply_reader *reader, ply_type type, bool in_list, double *out) {
+    const char *at = reader->at;
+    int64_t whole = 0;
+    if (type < PLY_F32 && scan_integer(&at, &whole)) {
+        reader->at = at;
+        *out = (double)whole;
+        return true;
+    }
+    if (in_list)
+        scan_to_content(&reader->at);
+    return scan_number(&reader->at, out) ||
+           fail_row(reader, !*reader->at                  ? CUT_OFF
+                            : scan_line_ends(&reader->at) ? "it has fewer values than the header lists"
+                                                          : "expected a number");
+}
+
+ALWAYS_INLINE bool read_value(ply_reader *reader, ply_type type, bool in_list, double *out) {
     if (reader->header->text)
-        return scan_to_content(&reader->at)
-                   ? scan_number(&reader->at, out) || fail_row(reader, "expected a number")
-                   : fail_row(reader, CUT_OFF);
+        return read_text_value(reader, type, in_list, out);
     if ((size_t)(reader->end - reader->at) < ply_type_bytes(type))
         return fail_row(reader, CUT_OFF);
     *out = load_value(reader->at, type, reader->header->big_endian);
@@ -73,23 +89,28 @@ ALWAYS_INLINE bool read_value(ply_reader *reader, ply_type type, double *out) {
 
 static bool read_row(ply_reader *reader) {
     size_t used = 0;
+    if (reader->header->text)
+        scan_to_content(&reader->at);
     for (size_t i = 0; i < reader->element->property_count; i++) {
         const ply_property *property = &reader->element->properties[i];
         bool is_list = property->count_type != PLY_NO_TYPE;
-        if (!read_value(reader, is_list ? property->count_type : property->type, &reader->values[i]))
+        if (!read_value(reader, is_list ? property->count_type : property->type, false, &reader->values[i]))
             return false;
         if (!is_list)
             continue;
         if (!(reader->values[i] >= 0 &&
-              reader->values[i] <= (double)MIN(reader->end - reader->at, MOST_MESH_ITEMS)))
+              reader->values[i] <= (double)MIN(reader->end - reader->at, MOST_MESH_ITEMS / 4)))
             return fail_row(reader, "a list is longer than the rest of the file");
-        size_t end = (reader->starts[i] = used) + (size_t)reader->values[i];
-        if (end > reader->items->len)
-            g_array_set_size(reader->items, end);
-        for (; used < end; used++)
-            if (!read_value(reader, property->type, &g_array_index(reader->items, double, used)))
+        size_t end = (reader->starts[i] = used) + (size_t)(int64_t)reader->values[i];
+        for (; used < end; used++) {
+            if (used == reader->items->len)
+                g_array_set_size(reader->items, used + 1024);
+            if (!read_value(reader, property->type, true, &g_array_index(reader->items, double, used)))
                 return false;
+        }
     }
+    if (reader->header->text && !scan_line_ends(&reader->at))
+        return fail_row(reader, "it has more values than the header lists");
     return reading_goes_on(reader->state, reader->row, reader->at);
 }
 
@@ -114,6 +135,30 @@ static double full_color(const ply_element *element, int place) {
     return type >= PLY_F32 ? 0 : type == PLY_U16 ? UINT16_MAX : UINT8_MAX;
 }
 
+// As take_plain_triangles, for rows that begin with x, y and z as floats and hold nothing else of use.
+static void take_plain_vertices(ply_reader *reader, const int axes[3]) {
+    const ply_element *element = reader->element;
+    bool plain = !reader->header->text && !reader->header->big_endian;
+    size_t row_bytes = 0, count = 0;
+    for (size_t i = 0; i < element->property_count; i++) {
+        const ply_property *property = &element->properties[i];
+        plain &= property->count_type == PLY_NO_TYPE &&
+                 (i > 2 || (axes[i] == (int)i && property->type == PLY_F32));
+        row_bytes += ply_type_bytes(property->type);
+    }
+    stp_mesh *mesh = reader->state->mesh;
+    const char *at = reader->at;
+    for (; plain && count < element->count && (size_t)(reader->end - at) >= row_bytes;
+         count++, at += row_bytes) {
+        for (size_t axis = 0; axis < 3; axis++)
+            mesh->positions[count][axis] = load_f32(at + axis * sizeof(float));
+        if (!position_is_sound(mesh->positions[count]))
+            break;
+    }
+    reader->at = at;
+    reader->row = mesh->vertex_count = count;
+}
+
 static bool read_vertices(ply_reader *reader) {
     mesh_reading *state = reader->state;
     const ply_element *element = reader->element;
@@ -127,6 +172,8 @@ static bool read_vertices(ply_reader *reader) {
          has_colors = find_all(element, COLOR_NAMES, 3, color);
     if (!reserve_vertices(state, MIN(element->count, (uint64_t)(reader->end - reader->at) / 3)))
         return false;
+    if (!has_normals && !has_uvs && !has_colors)
+        take_plain_vertices(reader, axes);
     for (; reader->row < element->count; reader->row++) {
         double values[4];
         if (!read_row(reader))
@@ -144,12 +191,16 @@ static bool read_vertices(ply_reader *reader) {
     return true;
 }
 
-static bool check_index(const ply_reader *reader, double index) {
-    if (index >= 0 && index < (double)reader->vertex_count && index == (double)(uint32_t)index)
-        return true;
+static bool fail_index(const ply_reader *reader, double index) {
     g_autofree char *cause = g_strdup_printf(
         "it names vertex %.15g, but there are %" PRIu64 ", counted from 0", index, reader->vertex_count);
     return fail_row(reader, cause);
+}
+
+ALWAYS_INLINE bool check_index(const ply_reader *reader, double index) {
+    return (index >= 0 && index < (double)(uint32_t)reader->vertex_count &&
+            index == (double)(uint32_t)index) ||
+           fail_index(reader, index);
 }
 
 // Most large files hold nothing but these. It stops at the first face that is another kind or has a fault.
@@ -176,18 +227,15 @@ static bool add_face(ply_reader *reader, int indices, int uvs, uint32_t material
     size_t count = (size_t)reader->values[indices];
     const double *items = (const double *)(void *)reader->items->data;
     bool has_uvs = uvs >= 0 && reader->values[uvs] == 2 * (double)count;
-    if (count > reader->corners->len)
-        g_array_set_size(reader->corners, count);
-    polygon_corner *corners = (polygon_corner *)(void *)reader->corners->data;
+    mesh_reading *state = reader->state;
     for (size_t i = 0; i < count; i++) {
         double index = items[reader->starts[indices] + i];
-        if (!check_index(reader, index) ||
-            (has_uvs && !add_uv(reader->state, items + reader->starts[uvs] + 2 * i)))
+        uint32_t uv = has_uvs ? (uint32_t)state->mesh->uvs.count : NO_INDEX;
+        if (!check_index(reader, index) || (has_uvs && !add_uv(state, items + reader->starts[uvs] + 2 * i)) ||
+            !set_corner(state, i, (polygon_corner){(uint32_t)index, uv, NO_INDEX}))
             return false;
-        corners[i] = (polygon_corner){
-            (uint32_t)index, has_uvs ? (uint32_t)reader->state->mesh->uvs.count - 1 : NO_INDEX, NO_INDEX};
     }
-    return add_polygon(reader->state, corners, count, material);
+    return add_polygon(state, state->corners, count, material);
 }
 
 // -1 begins a new strip, and a triangle that names a vertex twice only joins two.
@@ -260,10 +308,8 @@ static bool read_element(ply_reader *reader, const ply_element *vertices) {
 }
 
 static bool read_elements(mesh_reading *state, const ply_header *header) {
-    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(double)),
-                      corners = g_array_new(FALSE, FALSE, sizeof(polygon_corner));
-    ply_reader reader = {
-        state, header, header->data, state->bytes + state->size, .items = items, .corners = corners};
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(double));
+    ply_reader reader = {state, header, header->data, state->bytes + state->size, .items = items};
     const ply_element *first = (const ply_element *)(void *)header->elements->data, *vertices = NULL;
     for (size_t i = header->elements->len; i-- > 0;)
         vertices = strcmp(first[i].name, "vertex") == 0 && first[i].property_count > 0 ? &first[i] : vertices;
@@ -274,6 +320,12 @@ static bool read_elements(mesh_reading *state, const ply_header *header) {
         if (!read_element(&reader, vertices))
             return false;
     }
+    enum { PADDING = 8 }; // such as a line break after binary data
+    if (header->text)
+        warn_of_more_text(state, reader.at);
+    else if (reader.end - reader.at > PADDING)
+        reading_warn(state, "its last %td bytes are ignored, since its header does not count them",
+                     reader.end - reader.at);
     // Coordinates for the vertices give way to those for the corners, and may not have come first.
     corner_values *uvs = &state->mesh->uvs;
     if (!uvs->corners && uvs->count != state->mesh->vertex_count)

@@ -51,7 +51,8 @@ static void put_face(mesh_writing *out, const ply_contents *has, size_t triangle
     const stp_mesh *mesh = out->mesh;
     put_bytes(out, "\3", 1);
     put_bytes(out, mesh->triangles[triangle], sizeof *mesh->triangles);
-    put_bytes(out, "\6", has->uvs);
+    if (has->uvs)
+        put_bytes(out, "\6", 1);
     for (int corner = 0; has->uvs && corner < 3; corner++) {
         const float *uv = corner_value(mesh, &mesh->uvs, 2, triangle, corner);
         put_bytes(out, uv ? uv : (float[2]){0}, 2 * sizeof *uv);
@@ -71,10 +72,8 @@ static void put_face(mesh_writing *out, const ply_contents *has, size_t triangle
 bool write_ply(mesh_writing *out) {
     const stp_mesh *mesh = out->mesh;
     ply_contents has = {.normals = mesh->normals.values && !mesh->normals.corners,
+                        .face_colors = has_flat_colors(mesh),
                         .uvs = mesh->uvs.values != NULL};
-    for (size_t i = 0; (mesh->face_colors || mesh->materials) && !has.face_colors && i < mesh->triangle_count;
-         i++)
-        has.face_colors = flat_color(mesh, i) != NO_COLOR;
     writing_loses(out, mesh->normals.values && !has.normals, "normals that belong to corners");
     bool going = put_header(out, &has);
     for (size_t i = 0; going && i < mesh->vertex_count; i++) {

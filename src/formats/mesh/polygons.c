@@ -3,9 +3,12 @@
 
 enum { INNER_LAST = 4 };
 
+// A smaller turn may be an error of rounding, and its sign means nothing.
+static const double IN_LINE = 1e-14;
+
 typedef struct {
     polygon_corner corner;
-    double x, y; // in the polygon's plane, where it runs anticlockwise
+    double x, y; // in the polygon's plane, where it runs anticlockwise and has a size of about 1
     uint32_t before, after;
     bool inner; // the edge to the next
 } ring_corner;
@@ -20,7 +23,7 @@ static bool same_place(const ring_corner *a, const ring_corner *b) {
 
 static void gather_ring(const stp_mesh *mesh, size_t first, ring_corner *ring, uint32_t count) {
     const double *origin = mesh->positions[mesh->triangles[first][0]];
-    double normal[3] = {0}, previous[3] = {0};
+    double normal[3] = {0}, previous[3] = {0}, size = DBL_MIN;
     for (uint32_t i = 0; i < count; i++) {
         size_t triangle = first + (i < 2 ? 0 : i - 2), k = MIN(i, 2);
         ring[i] = (ring_corner){{mesh->triangles[triangle][k],
@@ -30,6 +33,8 @@ static void gather_ring(const stp_mesh *mesh, size_t first, ring_corner *ring, u
                                 .after = (i + 1) % count};
         double offset[3], area[3];
         vector_subtract(offset, mesh->positions[ring[i].corner.vertex], origin);
+        for (int axis = 0; axis < 3; axis++)
+            size = MAX(size, fabs(offset[axis]));
         vector_cross(area, previous, offset);
         vector_add_scaled(normal, normal, area, 1);
         vector_add_scaled(previous, offset, offset, 0);
@@ -38,13 +43,13 @@ static void gather_ring(const stp_mesh *mesh, size_t first, ring_corner *ring, u
     up = fabs(normal[2]) > fabs(normal[up]) ? 2 : up;
     for (uint32_t i = 0; i < count; i++) {
         const double *position = mesh->positions[ring[i].corner.vertex];
-        ring[i].x = position[(up + 1) % 3] - origin[(up + 1) % 3];
-        ring[i].y = (position[(up + 2) % 3] - origin[(up + 2) % 3]) * (normal[up] < 0 ? -1 : 1);
+        ring[i].x = (position[(up + 1) % 3] - origin[(up + 1) % 3]) / size;
+        ring[i].y = (position[(up + 2) % 3] - origin[(up + 2) % 3]) / (normal[up] < 0 ? -size : size);
     }
 }
 
 static bool is_convex(const ring_corner *ring, uint32_t index) {
-    return turn(&ring[ring[index].before], &ring[index], &ring[ring[index].after]) > 0;
+    return turn(&ring[ring[index].before], &ring[index], &ring[ring[index].after]) > IN_LINE;
 }
 
 // A hole is joined to the outline by an edge that is there twice, so a corner may lie on the ear's own.
@@ -54,8 +59,8 @@ static bool is_ear(const ring_corner *ring, uint32_t index, const GArray *dents)
         return same_place(a, tip) || same_place(tip, c);
     for (size_t i = 0; i < dents->len; i++) {
         const ring_corner *other = &ring[g_array_index(dents, uint32_t, i)];
-        if (other->after != NO_INDEX && turn(a, tip, other) >= 0 && turn(tip, c, other) >= 0 &&
-            turn(c, a, other) >= 0 && !same_place(other, a) && !same_place(other, tip) &&
+        if (other->after != NO_INDEX && turn(a, tip, other) >= -IN_LINE && turn(tip, c, other) >= -IN_LINE &&
+            turn(c, a, other) >= -IN_LINE && !same_place(other, a) && !same_place(other, tip) &&
             !same_place(other, c))
             return false;
     }

@@ -46,6 +46,12 @@ void reading_warn(mesh_reading *state, const char *format, ...) {
     text_copy(warning, sizeof state->mesh->warning, all, SIZE_MAX);
 }
 
+void warn_of_more_text(mesh_reading *state, const char *at) {
+    if (scan_to_content(&at) && g_ascii_isdigit(*at))
+        reading_warn(state, "line %zu and the rest are ignored, since its header does not count them",
+                     line_number(state->bytes, at));
+}
+
 static bool check_room(const mesh_reading *state, size_t vertices, size_t triangles) {
     if (vertices > MOST_MESH_ITEMS || triangles > MOST_MESH_ITEMS)
         return reading_fail(state, "it has more than the limit of %d vertices or triangles", MOST_MESH_ITEMS);
@@ -99,6 +105,12 @@ bool reserve_triangles(mesh_reading *state, size_t count) {
            resize(state, &mesh->uvs.corners, capacity * sizeof *mesh->triangles, false);
 }
 
+bool reserve_corners(mesh_reading *state, size_t count) {
+    size_t capacity = state->corner_capacity = next_capacity(state->corner_capacity, count);
+    return check_room(state, 0, count) &&
+           resize(state, &state->corners, capacity * sizeof *state->corners, true);
+}
+
 static bool add_values(const mesh_reading *state, corner_values *to, size_t *capacity, const double *values,
                        size_t width) {
     if (to->count == *capacity) {
@@ -122,8 +134,9 @@ bool add_uv(mesh_reading *state, const double uv[2]) {
 }
 
 // Makes an array that the triangles so far have done without.
-static bool begin_array(const mesh_reading *state, void *place, size_t item_bytes, int filling) {
+static bool begin_array(mesh_reading *state, void *place, size_t item_bytes, int filling) {
     void *array;
+    state->has_triangle_arrays = true;
     if (!resize(state, place, state->triangle_capacity * item_bytes, true))
         return false;
     memcpy(&array, place, sizeof array);
@@ -131,7 +144,7 @@ static bool begin_array(const mesh_reading *state, void *place, size_t item_byte
     return true;
 }
 
-bool add_polygon(mesh_reading *state, const polygon_corner *corners, size_t count, uint32_t material) {
+bool add_any_polygon(mesh_reading *state, const polygon_corner *corners, size_t count, uint32_t material) {
     stp_mesh *mesh = state->mesh;
     if (count < 3)
         return true;
@@ -162,6 +175,16 @@ bool add_polygon(mesh_reading *state, const polygon_corner *corners, size_t coun
             mesh->face_colors[triangle] = NO_COLOR;
     }
     return true;
+}
+
+bool clear_face_materials(mesh_reading *state) {
+    return begin_array(state, &state->mesh->face_materials, sizeof(uint32_t), 0xFF);
+}
+
+void store_with_vertices(const stp_mesh *mesh, corner_values *values) {
+    if (values->corners && values->count == mesh->vertex_count &&
+        memcmp(values->corners, mesh->triangles, mesh->triangle_count * sizeof *mesh->triangles) == 0)
+        g_clear_pointer(&values->corners, g_free);
 }
 
 static uint32_t to_byte(double share) {

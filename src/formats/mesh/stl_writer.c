@@ -5,8 +5,7 @@
 static void get_facet(const stp_mesh *mesh, size_t triangle, double out[4][3]) {
     double sides[2][3];
     for (int corner = 0; corner < 3; corner++)
-        vector_add_scaled(out[corner + 1], (double[3]){0}, mesh->positions[mesh->triangles[triangle][corner]],
-                          1);
+        memcpy(out[corner + 1], mesh->positions[mesh->triangles[triangle][corner]], sizeof *out);
     vector_subtract(sides[0], out[2], out[1]);
     vector_subtract(sides[1], out[3], out[1]);
     vector_cross(out[0], sides[0], sides[1]);
@@ -14,28 +13,26 @@ static void get_facet(const stp_mesh *mesh, size_t triangle, double out[4][3]) {
     vector_add_scaled(out[0], (double[3]){0}, out[0], length > 1e-300 ? 1 / length : 0);
 }
 
-static void put_facet(mesh_writing *out, double facet[4][3], bool binary) {
-    static const char *const BEFORE[4] = {"facet normal", "\n outer loop\n  vertex", "\n  vertex",
-                                          "\n  vertex"};
+static void put_binary_facet(mesh_writing *out, double facet[4][3]) {
+    float numbers[12];
+    for (int i = 0; i < 12; i++)
+        numbers[i] = (float)facet[i / 3][i % 3];
+    put_bytes(out, numbers, sizeof numbers);
+    put_bytes(out, &(uint16_t){0}, sizeof(uint16_t));
+}
+
+static void put_text_facet(mesh_writing *out, double facet[4][3]) {
     for (int row = 0; row < 4; row++) {
-        put_text(out, binary ? "" : BEFORE[row]);
-        for (int axis = 0; axis < 3; axis++) {
-            if (binary)
-                put_bytes(out, &(float){(float)facet[row][axis]}, sizeof(float));
-            else
-                put_number(out, facet[row][axis], row == 0);
-        }
+        put_text(out, row == 0 ? "facet normal" : row == 1 ? "\n outer loop\n  vertex" : "\n  vertex");
+        for (int axis = 0; axis < 3; axis++)
+            put_number(out, facet[row][axis], row == 0);
     }
-    if (binary)
-        put_bytes(out, "\0", 2);
-    else
-        put_text(out, "\n endloop\nendfacet\n");
+    put_text(out, "\n endloop\nendfacet\n");
 }
 
 bool write_stl(mesh_writing *out) {
     const stp_mesh *mesh = out->mesh;
-    bool binary = out->floats || mesh_is_near_origin(mesh), going = true,
-         colored = mesh->vertex_colors != NULL;
+    bool binary = out->floats || mesh_is_near_origin(mesh), going = true;
     if (binary) {
         put_bytes(out, (char[80]){"written by stippel"}, 80);
         put_bytes(out, &(uint32_t){(uint32_t)mesh->triangle_count}, sizeof(uint32_t));
@@ -45,12 +42,14 @@ bool write_stl(mesh_writing *out) {
     for (size_t i = 0; going && i < mesh->triangle_count; i++) {
         double facet[4][3];
         get_facet(mesh, i, facet);
-        put_facet(out, facet, binary);
-        colored |= flat_color(mesh, i) != NO_COLOR;
+        if (binary)
+            put_binary_facet(out, facet);
+        else
+            put_text_facet(out, facet);
         going = writing_goes_on(out, (double)i / (double)mesh->triangle_count);
     }
     put_text(out, binary || !going ? "" : "endsolid stippel\n");
-    writing_loses(out, colored, "colours");
+    writing_loses(out, mesh->vertex_colors || has_flat_colors(mesh), "colours");
     writing_loses(out, out->pictures->len > 0, "textures");
     return going;
 }

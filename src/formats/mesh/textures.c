@@ -1,5 +1,4 @@
-// Finding and decoding the pictures that a mesh names. gdk-pixbuf is loaded when the first is needed.
-#include "base/http.h"
+// Decoding the pictures that a mesh names. gdk-pixbuf is loaded when the first is needed.
 #include "base/shared_library.h"
 #include "formats/mesh/reading.h"
 
@@ -113,50 +112,6 @@ texture *texture_open(const char *path, stp_error *error) {
     return wanted.image;
 }
 
-// The entry of a folder that has a name in any letter case, as Windows would find it. Takes the folder.
-static char *find_entry(char *folder, const char *name) {
-    g_autofree char *owned = folder, *exact = folder ? g_build_filename(folder, name, NULL) : NULL;
-    if (!folder || g_file_test(exact, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&exact);
-    g_autoptr(GDir) entries = g_dir_open(owned, 0, NULL);
-    for (const char *entry; entries && (entry = g_dir_read_name(entries));)
-        if (g_ascii_strcasecmp(entry, name) == 0)
-            return g_build_filename(owned, entry, NULL);
-    return NULL;
-}
-
-// The path may be one of the machine that the model was made on, so ever fewer of its folders are tried.
-static char *find_companion(const char *model, const char *name) {
-    if (g_path_is_absolute(name) && g_file_test(name, G_FILE_TEST_IS_REGULAR))
-        return g_strdup(name);
-    g_auto(GStrv) parts = g_strsplit_set(name, "/\\", 64);
-    for (char **first = parts; *first; first++) {
-        char *path = g_path_get_dirname(model);
-        for (char **part = first; *part; part++)
-            path = find_entry(path, *part);
-        if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return path;
-        g_free(path);
-    }
-    return NULL;
-}
-
-GBytes *read_companion(mesh_reading *state, const char *name) {
-    if (http_is_url(state->path)) { // only from the same folder of the same server, or below it
-        g_autofree char *forward = g_strdelimit(g_strdup(name), "\\", '/'),
-                        *escaped = g_uri_escape_string(forward, "/", FALSE),
-                        *relative = g_strconcat("./", escaped, NULL),
-                        *url = g_uri_resolve_relative(state->path, relative, G_URI_FLAGS_ENCODED, NULL);
-        return url && !strstr(forward, "../") ? read_whole(url, state->context->memory_bytes, NULL) : NULL;
-    }
-    g_autofree char *unescaped = g_uri_unescape_string(name, NULL), *path = find_companion(state->path, name);
-    if (!path && unescaped)
-        path = find_companion(state->path, unescaped);
-    if (path)
-        g_ptr_array_add(state->mesh->companions, g_canonicalize_filename(path, NULL));
-    return path ? read_whole(path, state->context->memory_bytes, NULL) : NULL;
-}
-
 static void clear_wanted(void *argument) {
     wanted_texture *wanted = argument;
     g_free(wanted->name);
@@ -166,7 +121,7 @@ static void clear_wanted(void *argument) {
     texture_release(wanted->image);
 }
 
-void want_texture(mesh_reading *state, uint32_t material, const char *name, GBytes *bytes, bool opaque) {
+bool want_texture(mesh_reading *state, uint32_t material, const char *name, GBytes *bytes, bool opaque) {
     if (!state->wanted_textures) {
         state->wanted_textures = g_array_new(FALSE, FALSE, sizeof(wanted_texture));
         g_array_set_clear_func(state->wanted_textures, clear_wanted);
@@ -184,6 +139,7 @@ void want_texture(mesh_reading *state, uint32_t material, const char *name, GByt
             1);
     g_array_append_val(g_array_index(list, wanted_texture, index).materials, material);
     g_bytes_unref(bytes);
+    return g_array_index(list, wanted_texture, index).bytes != NULL;
 }
 
 void load_textures(mesh_reading *state) {

@@ -1,12 +1,13 @@
 #include "formats/mesh/writing.h"
 
+#include "base/decimal.h"
 #include "base/path.h"
 #include "formats/png.h"
 #include "stippel/option.h"
 
 #include <string.h>
 
-enum { BUFFER_BYTES = 1 << 20, ITEM_BYTES = 8192 };
+enum { ITEM_BYTES = 8192 };
 
 static const struct {
     const char *extension, *name;
@@ -31,47 +32,49 @@ static bool flush(mesh_writing *out) {
     return output_append(&out->file, out->buffer, size, out->error);
 }
 
-bool writing_goes_on(mesh_writing *out, double fraction) {
-    return out->at - out->buffer < BUFFER_BYTES ||
-           (flush(out) && progress_report(out->progress, fraction, out->error));
+bool writing_flush(mesh_writing *out, double fraction) {
+    return flush(out) && progress_report(out->progress, fraction, out->error);
 }
 
-void put_bytes(mesh_writing *out, const void *bytes, size_t size) {
-    memcpy(out->at, bytes, size);
-    out->at += size;
+// Two at a time, from the end, with zeros in front to fill `count`.
+static void put_digits(mesh_writing *out, uint64_t value, int count) {
+    static const char PAIRS[] =
+        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+        "8081828384858687888990919293949596979899";
+    char *first = out->at, *at = out->at += count;
+    for (; at - first >= 2; value /= 100)
+        memcpy(at -= 2, PAIRS + value % 100 * 2, 2);
+    if (at > first)
+        *first = (char)('0' + value);
 }
 
-void put_text(mesh_writing *out, const char *text) {
-    put_bytes(out, text, strlen(text));
-}
-
-static void put_digits(mesh_writing *out, uint64_t value, int decimals) {
-    char digits[32], *first = digits + sizeof digits;
-    for (int place = 0; value > 0 || place <= decimals; place++, value /= 10) {
-        if (place == decimals && place > 0)
-            *--first = '.';
-        *--first = (char)('0' + value % 10);
-    }
-    put_bytes(out, first, (size_t)(digits + sizeof digits - first));
+static int digit_count(uint64_t value) {
+    int count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
 void put_integer(mesh_writing *out, uint64_t value) {
-    put_digits(out, value, 0);
+    put_digits(out, value, digit_count(value));
 }
 
-// The C library takes a microsecond for each number, so those with few enough digits are written here.
 void put_number(mesh_writing *out, double value, bool single) {
-    put_text(out, value < 0 ? " -" : " ");
-    double size = fabs(value), power = 1;
-    for (int decimals = 0; decimals <= 22 && size * power < 0x1p53; decimals++, power *= 10) {
-        int64_t digits = (int64_t)(size * power + 0.5);
-        double read_back = (double)digits / power;
-        if (single ? (float)read_back == (float)size : read_back == size) {
-            put_digits(out, (uint64_t)digits, decimals);
-            return;
-        }
+    put_text(out, " -");
+    out->at -= !(value < 0);
+    uint64_t digits = 0;
+    int decimals = 0;
+    if (!decimal_from_double(fabs(value), single, &digits, &decimals)) {
+        put_text(out, stp_format_number((char[STP_NUMBER_TEXT_SIZE]){0}, fabs(value)));
+        return;
     }
-    put_text(out, stp_format_number((char[STP_NUMBER_TEXT_SIZE]){0}, size));
+    // The whole part is written one place too far, and moves back to make room for the point.
+    char *at = out->at;
+    out->at += decimals > 0;
+    put_digits(out, digits, MAX(digit_count(digits), decimals + 1));
+    for (char *point = out->at - decimals - 1; decimals > 0 && at <= point; at++)
+        *at = at < point ? at[1] : '.';
 }
 
 void writing_loses(mesh_writing *out, bool happens, const char *what) {
@@ -101,7 +104,8 @@ char *write_companion(mesh_writing *out, const char *ending, const void *bytes, 
     return file && output_append(file, bytes, size, out->error) ? g_steal_pointer(&name) : NULL;
 }
 
-// JPEG and PNG stay as they came, and the rest becomes PNG.
+// JPEG and PNG stay as they came, and the rest becomes PNG. The mesh's extension is part of their names, so
+// that a.obj and a.ply each have their own.
 GPtrArray *write_pictures(mesh_writing *out) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < out->pictures->len; i++) {
@@ -110,7 +114,8 @@ GPtrArray *write_pictures(mesh_writing *out) {
         const char *bytes = image->file ? g_bytes_get_data(image->file, &size) : NULL;
         bool jpeg = size > 4 && memcmp(bytes, "\xFF\xD8", 2) == 0,
              png = size > 4 && memcmp(bytes, "\x89PNG", 4) == 0;
-        g_autofree char *ending = g_strdup_printf("_texture%u.%s", i + 1, jpeg ? "jpg" : "png");
+        g_autofree char *ending =
+            g_strdup_printf("_%s_texture%u.%s", strrchr(out->path, '.') + 1, i + 1, jpeg ? "jpg" : "png");
         g_ptr_array_add(names, NULL);
         output_file *file = open_companion(out, ending, (char **)&names->pdata[i]);
         const texture_level *level = image->levels;
@@ -132,12 +137,20 @@ uint32_t flat_color(const stp_mesh *mesh, size_t triangle) {
     return colors_multiply(color, mesh->face_colors ? mesh->face_colors[triangle] : NO_COLOR);
 }
 
+bool has_flat_colors(const stp_mesh *mesh) {
+    for (size_t i = 0; (mesh->face_colors || mesh->materials) && i < mesh->triangle_count; i++)
+        if (flat_color(mesh, i) != NO_COLOR)
+            return true;
+    return false;
+}
+
 static void survey_mesh(mesh_writing *out) {
     const stp_mesh *mesh = out->mesh;
-    out->floats = true;
+    bool floats = true;
     for (size_t i = 0; i < mesh->vertex_count; i++)
         for (int axis = 0; axis < 3; axis++)
-            out->floats &= (float)mesh->positions[i][axis] == mesh->positions[i][axis];
+            floats &= (float)mesh->positions[i][axis] == mesh->positions[i][axis];
+    out->floats = floats;
     for (size_t i = 0; mesh->uvs.values && i < mesh->material_count; i++)
         if (mesh->materials[i].image && !g_ptr_array_find(out->pictures, mesh->materials[i].image, NULL))
             g_ptr_array_add(out->pictures, mesh->materials[i].image);
@@ -151,7 +164,7 @@ bool meshes_write(const placed_mesh *meshes, size_t count, const char *path, cha
     stp_mesh *mesh = path_check_output(path, inputs, error) ? meshes_join(meshes, count, path, error) : NULL;
     if (!mesh)
         return false;
-    g_autofree char *buffer = g_malloc(BUFFER_BYTES + ITEM_BYTES);
+    g_autofree char *buffer = g_malloc(WRITING_BUFFER_BYTES + ITEM_BYTES);
     g_autoptr(GString) lost = g_string_new(NULL);
     g_autoptr(GPtrArray) pictures = g_ptr_array_new();
     g_autoptr(GArray) companions = g_array_new(FALSE, FALSE, sizeof(output_file));

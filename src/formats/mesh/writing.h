@@ -4,6 +4,10 @@
 #include "base/output_file.h"
 #include "formats/mesh/mesh_files.h"
 
+#include <string.h>
+
+enum { WRITING_BUFFER_BYTES = 1 << 19 };
+
 typedef struct {
     const stp_mesh *mesh;
     const char *path;
@@ -21,14 +25,26 @@ typedef struct {
 
 stp_mesh *meshes_join(const placed_mesh *meshes, size_t count, const char *name, stp_error *error);
 
-// After each item, with the share of the work that is done.
-bool writing_goes_on(mesh_writing *out, double fraction);
+bool writing_flush(mesh_writing *out, double fraction);
 
-void put_bytes(mesh_writing *out, const void *bytes, size_t size);
-void put_text(mesh_writing *out, const char *text);
+// After each item, with the share of the work that is done.
+static inline bool writing_goes_on(mesh_writing *out, double fraction) {
+    return out->at - out->buffer < WRITING_BUFFER_BYTES || writing_flush(out, fraction);
+}
+
+static inline void put_bytes(mesh_writing *out, const void *bytes, size_t size) {
+    char *at = out->at;
+    memcpy(at, bytes, size);
+    out->at = at + size;
+}
+
+static inline void put_text(mesh_writing *out, const char *text) {
+    put_bytes(out, text, strlen(text));
+}
+
 void put_integer(mesh_writing *out, uint64_t value);
 
-// After a space, in the fewest digits that give the same double, or with `single` the same float.
+// After a space, in few digits that give the same double, or with `single` the same float.
 void put_number(mesh_writing *out, double value, bool single);
 
 void writing_loses(mesh_writing *out, bool happens, const char *what);
@@ -42,12 +58,7 @@ GPtrArray *write_pictures(mesh_writing *out);
 
 // The product of a triangle's material's colour and its face's. It may be NO_COLOR.
 uint32_t flat_color(const stp_mesh *mesh, size_t triangle);
-
-// Whether rounding to floats would move no vertex by more than a millionth of the mesh's size.
-static inline bool mesh_is_near_origin(const stp_mesh *mesh) {
-    return fmax(vector_length(mesh->bounds.min), vector_length(mesh->bounds.max)) <
-           16 * box_longest_side(&mesh->bounds);
-}
+bool has_flat_colors(const stp_mesh *mesh);
 
 bool write_ply(mesh_writing *out);
 bool write_obj(mesh_writing *out);

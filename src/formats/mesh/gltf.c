@@ -1,9 +1,8 @@
-// Finding the bad index in a glTF file, of which assimp says only that there is one.
-#include "formats/mesh/reading.h"
+#include "formats/mesh/gltf.h"
 
 #include "base/endian.h"
+#include "base/rotation.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { GLB_JSON_START = 20, CHUNK_HEAD = 8, UNSIGNED_BYTE = 5121, UNSIGNED_SHORT = 5123 };
@@ -61,16 +60,70 @@ static bool check_primitive(mesh_reading *state, const json_t *root, size_t json
     return true;
 }
 
-bool gltf_report_bad_index(mesh_reading *state) {
-    bool binary = state->size > GLB_JSON_START && g_str_has_prefix(state->bytes, "glTF");
-    size_t start = binary ? GLB_JSON_START : 0,
-           end = binary ? MIN(start + load_u32(state->bytes + 12), state->size) : state->size;
-    json_auto_t *root = json_loadb(state->bytes + start, end - start, JSON_DISABLE_EOF_CHECK, NULL);
+static size_t json_start(const mesh_reading *state) {
+    return state->size > GLB_JSON_START && g_str_has_prefix(state->bytes, "glTF") ? GLB_JSON_START : 0;
+}
+
+static size_t json_end(const mesh_reading *state) {
+    return json_start(state) ? MIN(json_start(state) + load_u32(state->bytes + 12), state->size)
+                             : state->size;
+}
+
+json_t *gltf_document(const mesh_reading *state) {
+    return json_loadb(state->bytes + json_start(state), json_end(state) - json_start(state),
+                      JSON_DISABLE_EOF_CHECK, NULL);
+}
+
+bool gltf_check_indices(mesh_reading *state) {
+    json_auto_t *root = gltf_document(state);
     const json_t *meshes = json_object_get(root, "meshes");
     for (size_t mesh = 0; mesh < json_array_size(meshes); mesh++)
         for (size_t i = 0; i < json_array_size(json_object_get(json_array_get(meshes, mesh), "primitives"));
              i++)
-            if (!check_primitive(state, root, end, mesh, i))
+            if (!check_primitive(state, root, json_end(state), mesh, i))
                 return false;
-    return reading_fail(state, "some of its faces name vertices that are not there");
+    return true;
+}
+
+// A scene lists its children as "nodes".
+const json_t *gltf_child(const json_t *document, const json_t *node, size_t index) {
+    const json_t *children = json_object_get(node, "children"),
+                 *number = json_array_get(children ? children : json_object_get(node, "nodes"), index);
+    return number ? json_array_get(json_object_get(document, "nodes"), (size_t)json_integer_value(number))
+                  : NULL;
+}
+
+const json_t *gltf_root(const json_t *document) {
+    const json_t *scene = json_array_get(json_object_get(document, "scenes"), number_in(document, "scene"));
+    return gltf_child(document, scene, 1) ? scene : gltf_child(document, scene, 0);
+}
+
+static bool get_numbers(const json_t *node, const char *key, double *out, size_t count) {
+    const json_t *list = json_object_get(node, key);
+    for (size_t i = 0; json_array_size(list) == count && i < count; i++)
+        out[i] = json_number_value(json_array_get(list, i));
+    return json_array_size(list) == count;
+}
+
+affine gltf_transform(const json_t *node) {
+    double columns[16], shift[3] = {0}, turn[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
+    affine transform;
+    if (get_numbers(node, "matrix", columns, 16)) {
+        for (int i = 0; i < 12; i++)
+            transform.rows[i / 4][i % 4] = columns[i % 4 * 4 + i / 4];
+        return transform;
+    }
+    get_numbers(node, "translation", shift, 3);
+    get_numbers(node, "rotation", turn, 4);
+    get_numbers(node, "scale", scale, 3);
+    rotation_normalize(turn);
+    for (int column = 0; column < 3; column++) {
+        double axis[3] = {0};
+        axis[column] = scale[column];
+        rotation_apply(axis, turn, axis);
+        for (int row = 0; row < 3; row++)
+            transform.rows[row][column] = axis[row];
+        transform.rows[column][3] = shift[column];
+    }
+    return transform;
 }
