@@ -123,6 +123,7 @@ sources = files(
   'formats/mesh/stl_writer.c',
   'formats/mesh/textures.c',
   'formats/mesh/writing.c',
+  'formats/mesh/zip.c',
   'formats/picture.c',
   'formats/video.c',
   'jobs/color_depth.c',

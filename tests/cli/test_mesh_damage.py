@@ -1,5 +1,7 @@
 """Mesh files that are wrong, cut off or too large."""
 import struct
+import zipfile
+from unittest import mock
 
 import numpy as np
 
@@ -33,6 +35,19 @@ class Damage(MeshCase):
                 for size in 5, len(content) // 2, len(content) - (20 if name in ("text.stl", "a.fbx") else 4):
                     self.failure(name, content[:size])
 
+    def test_a_damaged_3mf_archive(self):
+        for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+            for most_without_zip64 in zipfile.ZIP64_LIMIT, 0:
+                with mock.patch("zipfile.ZIP64_LIMIT", most_without_zip64):
+                    content = bytearray(files.three_mf(SPIKE, method))
+                self.assertEqual(self.info(self.write("a.3mf", content))["triangles"], 4)
+                content[content.index(b"PK\1\2") - 20] ^= 1
+                self.assertIn("its part 3D/3dmodel.model is damaged", self.failure("a.3mf", content))
+
+    def test_a_collada_index_that_is_not_a_whole_number(self):
+        self.assertIn("line 11: an index is not a whole number",
+                      self.failure("a.dae", files.collada(SPIKE).replace(b"<p>0", b"<p>0.5")))
+
     def test_empty_and_nonsense_files(self):
         noise = np.random.default_rng(1).bytes(3000)
         for extension in "ply obj stl off gltf glb fbx dae 3mf".split():
@@ -64,6 +79,11 @@ class Damage(MeshCase):
         for line in b"1 0 0 1", b"1 0":
             self.assertRegex(self.failure("a.ply", files.ply(SPIKE).replace(b"1 0 0", line)),
                              "line 11, vertex 2 of 4: .* values")
+
+    def test_a_no_break_space_hides_no_line(self):
+        for name, keyword, line in ("text.ply", "element face", 7), ("a.obj", "f 1", 5):
+            content = MAKERS[name](SPIKE).replace(keyword.encode(), keyword.replace(" ", "\xa0").encode(), 1)
+            self.assertRegex(self.failure(name, content), f"line {line}: .*no-break space")
 
     def test_a_coordinate_that_is_not_a_number(self):
         mesh = Mesh([*SPIKE.vertices[:3], (0, float("nan"), 0)], SPIKE.faces)

@@ -78,11 +78,11 @@ static void watch_log(const char *message, char *complaint) {
         g_strlcpy(complaint, text + 2, COMPLAINT_BYTES);
 }
 
-static const struct aiScene *import_with_log(mesh_reading *state, const char *extension) {
+static const struct aiScene *import_with_log(mesh_reading *state, GBytes *model, const char *extension) {
     g_autofree char *name = g_strconcat("the-model.", extension, NULL);
     g_autoptr(GHashTable) contents =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    g_hash_table_insert(contents, g_strdup(name), g_bytes_new_static(state->bytes, state->size));
+    g_hash_table_insert(contents, g_strdup(name), g_bytes_ref(model));
     file_system files = {{open_by_name, close_file, NULL}, state, contents};
     char complaint[COMPLAINT_BYTES] = "";
     struct aiLogStream log = {watch_log, complaint};
@@ -94,19 +94,41 @@ static const struct aiScene *import_with_log(mesh_reading *state, const char *ex
     g_autoptr(GString) cause = g_string_new(complaint[0] ? g_strchomp(complaint) : assimp.aiGetErrorString());
     g_string_replace(cause, name, state->mesh->name, 0);
     if (!complaint[0] || extension[0] != 'g' || gltf_check_indices(state))
-        reading_fail(state, "it cannot be read: %s", cause->str);
+        reading_fail(state, "it cannot be read: %s", cause->len > 0 ? cause->str : "it holds no model");
     assimp.aiReleaseImport(scene);
     return NULL;
+}
+
+// It reads a list of indices for ever if anything else is in it.
+static bool check_collada(const mesh_reading *state) {
+    for (const char *at = state->bytes; (at = strstr(at, "<mesh>"));) {
+        const char *end = strstr(at, "</mesh>");
+        if (!end)
+            return reading_fail_at(state, at, "a <mesh> has no end; the file may be cut off");
+        for (const char *list; at < end && (list = memmem(at, (size_t)(end - at), "<p>", 3));) {
+            at = list + 3 + strspn(list + 3, "0123456789+- \t\r\n");
+            if (*at != '<' && *at != '&')
+                return reading_fail_at(state, at, "an index is not a whole number");
+        }
+        at = end;
+    }
+    return true;
 }
 
 const struct aiScene *assimp_import(mesh_reading *state, const char *extension) {
     static const char *const NAMES[] = {ASSIMP_FUNCTIONS(SHARED_FUNCTION_NAME) NULL};
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // its log and its last error are global
+    if ((strcmp(extension, "dae") == 0 && !check_collada(state)) || !gltf_check_chunks(state))
+        return NULL;
+    g_autoptr(GBytes) model =
+        strcmp(extension, "3mf") == 0 ? repack_zip(state) : g_bytes_new_static(state->bytes, state->size);
+    if (!model)
+        return NULL;
     stp_error missing;
     const struct aiScene *scene = NULL;
     pthread_mutex_lock(&lock);
     if (assimp.aiGetMaterialTexture || shared_library_load(ASSIMP_SONAME, NAMES, &assimp, &missing))
-        scene = import_with_log(state, extension);
+        scene = import_with_log(state, model, extension);
     else
         reading_fail(state, "reading it needs assimp: %s", missing.message);
     pthread_mutex_unlock(&lock);

@@ -27,3 +27,6 @@ extern assimp_functions assimp;
 
 // Sets the error and is NULL on failure. Free it with aiReleaseImport.
 const struct aiScene *assimp_import(mesh_reading *state, const char *extension);
+
+// A 3MF as assimp can be trusted with it. Sets the error and is NULL on failure.
+GBytes *repack_zip(const mesh_reading *state);

@@ -69,6 +69,18 @@ static size_t json_end(const mesh_reading *state) {
                              : state->size;
 }
 
+// assimp would first fill as much memory as a chunk claims.
+bool gltf_check_chunks(const mesh_reading *state) {
+    if (!json_start(state) || load_u32(state->bytes + 4) != 2)
+        return true;
+    size_t end = GLB_JSON_START - CHUNK_HEAD;
+    for (int chunk = 0; chunk < 2 && end + CHUNK_HEAD <= state->size; chunk++)
+        end += CHUNK_HEAD + (size_t)load_u32(state->bytes + end);
+    return end <= state->size ||
+           reading_fail(state, "its chunks need %zu bytes, but it has %zu; the file may be cut off", end,
+                        state->size);
+}
+
 json_t *gltf_document(const mesh_reading *state) {
     return json_loadb(state->bytes + json_start(state), json_end(state) - json_start(state),
                       JSON_DISABLE_EOF_CHECK, NULL);
@@ -106,7 +118,7 @@ static bool get_numbers(const json_t *node, const char *key, double *out, size_t
 }
 
 affine gltf_transform(const json_t *node) {
-    double columns[16], shift[3] = {0}, turn[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
+    double columns[16] = {0}, shift[3] = {0}, turn[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
     affine transform;
     if (get_numbers(node, "matrix", columns, 16)) {
         for (int i = 0; i < 12; i++)

@@ -5,7 +5,8 @@
 
 #include <jansson.h>
 
-// Sets the error and is false if it finds a bad one.
+// These set the error and are false if they find a bad one. Only a GLB has chunks.
+bool gltf_check_chunks(const mesh_reading *state);
 bool gltf_check_indices(mesh_reading *state);
 
 // NULL if it is not JSON.

@@ -84,5 +84,5 @@ void read_mtl(mesh_reading *state, const char *names, GHashTable *materials) {
     for (char **name = each; each[1] && *name; name++)
         found |= **name && read_library(state, *name, materials);
     if (!found)
-        reading_warn(state, "the material library %s is missing", bare);
+        reading_warn(state, "the material library %s is missing or empty", bare);
 }

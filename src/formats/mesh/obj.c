@@ -118,7 +118,7 @@ static bool read_line(obj_reader *reader) {
         g_autofree char *names = scan_rest(&reader->at);
         read_mtl(reader->state, names, reader->materials);
     }
-    return true;
+    return check_keyword(reader->state, reader->at);
 }
 
 // Where a file has none of a kind, its faces' numbers for them mean nothing.

@@ -59,9 +59,7 @@ GBytes *read_whole(const char *path, uint64_t most_bytes, stp_error *error) {
     bool read =
         byte_source_open(&source, path, error) &&
         (source.size > 0 || FAIL(error, STP_ERROR_FORMAT, "%s: the file is empty", source.name)) &&
-        (source.size <= most_bytes ||
-         FAIL(error, STP_ERROR_MEMORY,
-              "%s: it is read whole, and is larger than the memory limit; raise --memory", source.name));
+        (source.size <= most_bytes || FAIL(error, STP_ERROR_MEMORY, "%s: " BEYOND_MEMORY, source.name));
     char *bytes = read ? g_try_malloc(source.size + 1) : NULL;
     g_autoptr(GBytes) whole = bytes ? g_bytes_new_take(bytes, source.size) : NULL;
     if (bytes) {

@@ -58,7 +58,9 @@ static bool read_line(ply_header *header, const mesh_reading *state, const char 
                reading_fail_at(state, *at,
                                "the format is not ascii, binary_little_endian or binary_big_endian");
     }
-    if (scan_word(at, "comment") && scan_word(at, "TextureFile"))
+    if (!scan_word(at, "comment"))
+        return check_keyword(state, *at);
+    if (scan_word(at, "TextureFile"))
         g_ptr_array_add(header->textures, scan_rest(at));
     return true;
 }

@@ -46,6 +46,15 @@ void reading_warn(mesh_reading *state, const char *format, ...) {
     text_copy(warning, sizeof state->mesh->warning, all, SIZE_MAX);
 }
 
+bool check_keyword(const mesh_reading *state, const char *at) {
+    while (g_ascii_isgraph(*at))
+        at++;
+    return ((unsigned char)*at < 128 && *at != '\033') ||
+           reading_fail_at(
+               state, at,
+               "its first word holds a character that is not plain text, such as a no-break space");
+}
+
 void warn_of_more_text(mesh_reading *state, const char *at) {
     if (scan_to_content(&at) && g_ascii_isdigit(*at))
         reading_warn(state, "line %zu and the rest are ignored, since its header does not count them",

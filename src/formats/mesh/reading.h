@@ -38,6 +38,9 @@ bool reading_fail(const mesh_reading *state, const char *format, ...) G_GNUC_PRI
 bool reading_fail_at(const mesh_reading *state, const char *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void reading_warn(mesh_reading *state, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// For a line that is about to be passed over: it fails if an unseen character may hide its meaning.
+bool check_keyword(const mesh_reading *state, const char *at);
+
 // For formats that count their contents first, once those are read.
 void warn_of_more_text(mesh_reading *state, const char *at);
 
@@ -67,6 +70,7 @@ static inline bool add_vertex(mesh_reading *state, const double position[3]) {
 static inline bool position_is_sound(const double position[3]) {
     return fabs(position[0]) < 1e15 && fabs(position[1]) < 1e15 && fabs(position[2]) < 1e15;
 }
+#define BEYOND_MEMORY "it is read whole, and is larger than the memory limit; raise --memory"
 #define UNSOUND_POSITION "a coordinate is not a number, or beyond the limit of 1e15"
 
 bool add_normal(mesh_reading *state, const double normal[3]);

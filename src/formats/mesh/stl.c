@@ -103,7 +103,7 @@ static bool read_binary(welder *table, size_t count) {
     for (size_t first = 0; first < count; first += BATCH / 3) {
         size_t facets = MIN(count - first, BATCH / 3);
         double positions[BATCH][3];
-        polygon_corner corners[BATCH];
+        polygon_corner corners[BATCH] = {0};
         for (size_t i = 0; i < 3 * facets; i++) {
             const char *at = record_at(state, first + i / 3) + (1 + i % 3) * sizeof(float[3]);
             for (size_t axis = 0; axis < 3; axis++)

@@ -158,7 +158,7 @@ void load_textures(mesh_reading *state) {
             material->image = texture_keep(wanted->image);
         }
         if (!wanted->bytes)
-            reading_warn(state, "the texture %s is missing", wanted->name);
+            reading_warn(state, "the texture %s is missing or empty", wanted->name);
         else if (wanted->failure)
             reading_warn(state, "the texture %s cannot be read: %s", wanted->name, wanted->failure);
         else if (wanted->reduced)

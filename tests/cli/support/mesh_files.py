@@ -204,11 +204,11 @@ def fbx(mesh, up="Z"):
         ("Connections", [], ("C", [b"OO", model, root]), ("C", [b"OO", geometry, model]))], 27)
 
 
-def three_mf(mesh):
+def three_mf(mesh, method=zipfile.ZIP_DEFLATED):
     vertices = "".join('<vertex x="%s" y="%s" z="%s"/>' % tuple(vertex) for vertex in mesh.vertices)
     faces = "".join('<triangle v1="%d" v2="%d" v3="%d"/>' % tuple(face) for face in mesh.faces)
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         archive.writestr("_rels/.rels", '<Relationships><Relationship Target="/3D/3dmodel.model" Id="model" '
                          'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>'
                          '</Relationships>')
