@@ -64,6 +64,9 @@ class Damage(MeshCase):
                                     ("a.off", b"4 4 0", b"4 99999999999 0"),
                                     ("a.off", b"\n3 0 2 1", b"\n2000000000 0 2 1"),
                                     ("binary.stl", struct.pack("<I", 4), struct.pack("<I", 2**32 - 1)),
+                                    ("a.dae", b'count="12"', b'count="4294967295"'),
+                                    ("a.dae", b'stride="3"', b'stride="2147483648"'),
+                                    ("a.glb", b"\0\0JSON", b"\xff\xffJSON"),
                                     ("a.gltf", b'"count": 4', b'"count": 2000000000')]:
             with self.subTest(name=name, absurd=absurd):
                 self.assertNotIn("memory", self.failure(name, MAKERS[name](SPIKE).replace(count, absurd, 1)))

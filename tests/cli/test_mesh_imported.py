@@ -79,6 +79,11 @@ class Looks(MeshCase):
             self.write("a.glb", files.glb(SQUARE, material=material))
             self.assert_near(files.rgba(self.as_ply("a.glb")[1]), [expected] * 2)
 
+    def test_3mf_material_color(self):
+        for color, expected in ("#FF8000", (255, 128, 0, 255)), ("#FF800040", (255, 128, 0, 64)):
+            self.write("a.3mf", files.three_mf(SQUARE, color=color))
+            self.assert_near(files.rgba(self.as_ply("a.3mf")[1]), [expected] * 2)
+
     def test_an_embedded_texture_whose_alpha_is_ignored(self):
         picture = files.data_uri(files.texture(alpha=100), "image/png")
         self.write("a.gltf", files.gltf(SQUARE, **files.gltf_texturing(picture)))

@@ -100,17 +100,33 @@ static const struct aiScene *import_with_log(mesh_reading *state, GBytes *model,
 }
 
 // It reads a list of indices for ever if anything else is in it.
+static bool check_index_lists(const mesh_reading *state, const char *at, const char *end) {
+    for (const char *list; at < end && (list = memmem(at, (size_t)(end - at), "<p>", 3));) {
+        at = list + 3 + strspn(list + 3, "0123456789+- \t\r\n");
+        if (*at != '<' && *at != '&')
+            return reading_fail_at(state, at, "an index is not a whole number");
+    }
+    return true;
+}
+
+// It allocates, and reads, as far as they say. `opening` is such as ` count="`.
+static bool check_attributes(const mesh_reading *state, const char *at, const char *end,
+                             const char *opening) {
+    while ((at = memmem(at, (size_t)(end - at), opening, strlen(opening)))) {
+        at += strlen(opening);
+        if (g_ascii_strtoull(at, NULL, 10) > state->size)
+            return reading_fail_at(state, at, "a count or a stride is larger than the file");
+    }
+    return true;
+}
+
 static bool check_collada(const mesh_reading *state) {
-    for (const char *at = state->bytes; (at = strstr(at, "<mesh>"));) {
-        const char *end = strstr(at, "</mesh>");
-        if (!end)
+    for (const char *at = state->bytes, *end; (at = strstr(at, "<mesh>")); at = end) {
+        if (!(end = strstr(at, "</mesh")))
             return reading_fail_at(state, at, "a <mesh> has no end; the file may be cut off");
-        for (const char *list; at < end && (list = memmem(at, (size_t)(end - at), "<p>", 3));) {
-            at = list + 3 + strspn(list + 3, "0123456789+- \t\r\n");
-            if (*at != '<' && *at != '&')
-                return reading_fail_at(state, at, "an index is not a whole number");
-        }
-        at = end;
+        if (!check_index_lists(state, at, end) || !check_attributes(state, at, end, " count=\"") ||
+            !check_attributes(state, at, end, " stride=\""))
+            return false;
     }
     return true;
 }

@@ -42,7 +42,9 @@ static void import_material(importing *job, unsigned index) {
     bool has_color = assimp.aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &color) == aiReturn_SUCCESS;
     if (assimp.aiGetMaterialFloatArray(source, AI_MATKEY_OPACITY, &opacity, NULL) == aiReturn_SUCCESS &&
         !job->is_gltf)
-        color.a = opacity > 0 ? opacity : 1;
+        color.a = opacity;
+    if (!job->is_gltf && color.a <= 0) // as assimp leaves it for a 3MF colour that has none
+        color.a = 1;
     job->opaque[index] = job->is_gltf && strcmp(mode.data, "BLEND") != 0 && strcmp(mode.data, "MASK") != 0;
     bool textured =
         assimp.aiGetMaterialTexture(source, aiTextureType_DIFFUSE, 0, &picture, NULL, &job->uv_sets[index],
