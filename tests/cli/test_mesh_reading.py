@@ -159,6 +159,14 @@ class Colors(MeshCase):
         _, faces = self.as_ply(*self.write_all(contents))
         self.assertEqual(files.rgba(faces), [[*color, 255]] * 2 * len(contents))
 
+    def test_obj_faces_before_a_material_have_none_unless_it_is_the_only_one(self):
+        red, none = [255, 0, 0, 255], [255] * 4
+        for others, more, expected in [(b"", b"", [red, red]),
+                                       (b"newmtl other", b"usemtl red\nf 1 2 3", [none, none, red])]:
+            self.write("a.mtl", b"newmtl red\nKd 1 0 0\n" + others)
+            self.write("a.obj", b"mtllib a.mtl\n" + files.obj(SQUARE) + more)
+            self.assertEqual(files.rgba(self.as_ply("a.obj")[1]), expected)
+
     def test_an_alpha_of_zero_throughout_is_opaque(self):
         for alphas, expected in ([0] * 4, [255] * 4), ([255, 128, 64, 255],) * 2:
             colors = files.columns("uchar", "red green blue alpha", [(9, 9, 9, alpha) for alpha in alphas])

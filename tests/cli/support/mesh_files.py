@@ -207,15 +207,15 @@ def fbx(mesh, up="Z"):
 def three_mf(mesh, method=zipfile.ZIP_DEFLATED, color=None):
     vertices = "".join('<vertex x="%s" y="%s" z="%s"/>' % tuple(vertex) for vertex in mesh.vertices)
     faces = "".join('<triangle v1="%d" v2="%d" v3="%d"/>' % tuple(face) for face in mesh.faces)
-    file, paint = io.BytesIO(), ' pid="2" pindex="0"' if color else ""
+    materials = f'<basematerials id="2"><base name="a" displaycolor="{color}"/></basematerials>'
+    start = f'{materials}<object id="1" pid="2" pindex="0"' if color else '<object id="1"'
+    file = io.BytesIO()
     with zipfile.ZipFile(file, "w", method) as archive:
         archive.writestr("_rels/.rels", '<Relationships><Relationship Target="/3D/3dmodel.model" Id="model" '
                          'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>'
                          '</Relationships>')
         archive.writestr("3D/3dmodel.model", '<model unit="millimeter"><resources>'
-                         f'<basematerials id="2"><base name="paint" displaycolor="{color or "#000000"}"/>'
-                         '</basematerials>'
-                         f'<object id="1" type="model"{paint}><mesh><vertices>{vertices}</vertices>'
+                         f'{start} type="model"><mesh><vertices>{vertices}</vertices>'
                          f'<triangles>{faces}</triangles></mesh></object></resources>'
                          '<build><item objectid="1"/></build></model>')
     return file.getvalue()
