@@ -49,6 +49,9 @@ bool stp_scene_advance(stp_scene *scene, double seconds);
 void stp_rotation_from_angles(double rotation[4], const double degrees[3]);
 void stp_rotation_to_angles(const double rotation[4], double degrees[3]);
 
+// Turns it further, anticlockwise about a fixed axis of length 1.
+void stp_rotation_turn(double rotation[4], const double axis[3], double degrees);
+
 // Each solid is 1 across and centred on 0. The tetrahedron has edges of 1 and stands on a face.
 typedef enum {
     STP_SHAPE_BOX,

@@ -202,14 +202,16 @@ bool stp_scene_advance(stp_scene *scene, double seconds) {
     return any;
 }
 
+void stp_rotation_turn(double rotation[4], const double axis[3], double degrees) {
+    double turn[4];
+    rotation_about(turn, axis, degrees * RADIANS_PER_DEGREE);
+    rotation_multiply(rotation, turn, rotation);
+}
+
 void stp_rotation_from_angles(double rotation[4], const double degrees[3]) {
     memcpy(rotation, (double[4]){0, 0, 0, 1}, 4 * sizeof *rotation);
-    for (int axis = 0; axis < 3; axis++) {
-        double turn[4];
-        rotation_about(turn, (double[3]){axis == 0, axis == 1, axis == 2},
-                       degrees[axis] * RADIANS_PER_DEGREE);
-        rotation_multiply(rotation, turn, rotation);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        stp_rotation_turn(rotation, (double[3]){axis == 0, axis == 1, axis == 2}, degrees[axis]);
 }
 
 void stp_rotation_to_angles(const double rotation[4], double degrees[3]) {
