@@ -106,7 +106,7 @@ static gboolean set_roll(const char *option, const char *value, void *user, GErr
 
 static gboolean set_scale(const char *option, const char *value, void *user, GError **error) {
     double *scale = &((settings *)user)->scale;
-    if (!parse_numbers(value, ",", scale, 1) || *scale < 0.25 || *scale > 3)
+    if (!parse_numbers(value, ",", scale, 1) || *scale < 0.25 || *scale > MOST_PIXEL_SCALE)
         return REFUSE(error, "%s takes a number from 0.25 to 3, not \"%s\"", option, value);
     return TRUE;
 }

@@ -27,6 +27,9 @@ static void update_actions(void *user) {
 static void on_activate(GSimpleAction *action, GVariant *parameter, window *owner) {
     (void)parameter;
     const command *chosen = find_command(g_action_get_name(G_ACTION(action)));
+    // What has been typed takes effect when its entry is left, and the command should see it.
+    if (is_typing(owner->view->widget))
+        gtk_window_set_focus(owner->toplevel, NULL);
     // A toggle button has flipped by itself. Going along with that first lets the update flip it back.
     if (chosen->checked)
         g_simple_action_set_state(action, g_variant_new_boolean(!chosen->checked(owner, chosen)));
@@ -46,7 +49,9 @@ void actions_install(window *owner) {
         gtk_application_set_accels_for_action(gtk_window_get_application(owner->toplevel), detailed,
                                               (const char *const *)keys);
     }
-    viewer_listen(owner->model, CHANGED_SCENE | CHANGED_STYLE | CHANGED_TASKS, update_actions, owner);
+    viewer_listen(owner->model,
+                  CHANGED_SCENE | CHANGED_STYLE | CHANGED_TASKS | CHANGED_SELECTION | CHANGED_DOCUMENT,
+                  update_actions, owner);
 }
 
 static char *tooltip_of(const command *described) {
@@ -65,7 +70,8 @@ GtkWidget *command_button(const char *name, const char *text, const char *icon) 
     }
     g_autofree char *action = g_strconcat("win.", name, NULL), *tooltip = tooltip_of(described);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
-    gtk_widget_set_tooltip_text(button, tooltip);
+    if (g_strcmp0(tooltip, text) != 0)
+        gtk_widget_set_tooltip_text(button, tooltip);
     gtk_widget_set_focus_on_click(button, FALSE);
     return button;
 }

@@ -102,9 +102,7 @@ static void update(void *user) {
 }
 
 static void add_button(class_list *self, GtkWidget *heading, const char *text, GCallback on_clicked) {
-    GtkWidget *button = gtk_button_new_with_label(text);
-    add_style_classes(button, "flat small caption");
-    gtk_widget_set_focus_on_click(button, FALSE);
+    GtkWidget *button = as_small_button(gtk_button_new_with_label(text));
     g_signal_connect_swapped(button, "clicked", on_clicked, self);
     box_add(heading, button, false);
 }

@@ -1,10 +1,16 @@
 #include "window/commands.h"
 
+#include "window/editing.h"
 #include "window/file_dialogs.h"
+#include "window/matrix_panel.h"
+#include "window/new_shape.h"
 #include "window/opening.h"
+#include "window/render_command.h"
 #include "window/shortcuts.h"
+#include "window/side_panel.h"
 #include "window/task.h"
 #include "window/url_dialog.h"
+#include "window/viewpoints.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,9 +30,33 @@ static void open_url(window *owner, const command *self) {
     ask_for_url(owner);
 }
 
-static void open_first_demo(window *owner, const command *self) {
+static void open_demo(window *owner, const command *self) {
+    open_demo_and_paths(owner->model, self->name + strlen("demo-"), (const char *[]){NULL});
+}
+
+static void save_scene(window *owner, const command *self) {
     (void)self;
-    open_demo(owner->model, stp_demo_names()[0]);
+    save_scene_or_ask(owner);
+}
+
+static void save_scene_as(window *owner, const command *self) {
+    (void)self;
+    ask_to_save_scene(owner);
+}
+
+static void copy_command(window *owner, const command *self) {
+    (void)self;
+    copy_render_command(owner->view);
+}
+
+static bool has_layers(const window *owner, const command *self) {
+    (void)self;
+    return owner->model->layers->len > 0;
+}
+
+static bool has_content(const window *owner, const command *self) {
+    (void)self;
+    return owner->model->summary.has_content;
 }
 
 static void save(window *owner, const command *self) {
@@ -41,6 +71,7 @@ static bool has_points(const window *owner, const command *self) {
 
 static void cancel(window *owner, const command *self) {
     (void)self;
+    scene_saver_cancel(owner->saver);
     tasks_cancel(owner->model);
     viewer_pause_loading(owner->model, true);
 }
@@ -94,6 +125,74 @@ static void fly(window *owner, const command *self) {
     flight_set(owner->flying, !flight_is_on(owner->flying));
 }
 
+static void switch_trackball(window *owner, const command *self) {
+    (void)self;
+    steering_set_trackball(owner->camera, !owner->model->trackball);
+}
+
+static bool uses_trackball(const window *owner, const command *self) {
+    (void)self;
+    return owner->model->trackball;
+}
+
+static void switch_auto_rotation(window *owner, const command *self) {
+    (void)self;
+    owner->model->auto_rotate = !owner->model->auto_rotate;
+    viewer_announce(owner->model, CHANGED_STYLE);
+}
+
+static bool auto_rotates(const window *owner, const command *self) {
+    (void)self;
+    return owner->model->auto_rotate;
+}
+
+static void add_viewpoint(window *owner, const command *self) {
+    (void)self;
+    viewpoints_add_present(owner->model);
+    side_panel_show_views(owner->side_panel);
+}
+
+static void play(window *owner, const command *self) {
+    (void)self;
+    flight_set(owner->flying, false);
+    tour_start(owner->touring);
+}
+
+static bool has_route(const window *owner, const command *self) {
+    return has_content(owner, self) && owner->model->viewpoints->len > 1;
+}
+
+static void copy_matrix(window *owner, const command *self) {
+    matrix_copy(owner->model, (matrix_kind)self->number);
+}
+
+static void add_shape(window *owner, const command *self) {
+    add_shape_in_view(owner->camera, (stp_shape_kind)self->number);
+}
+
+static bool uses_tool(const window *owner, const command *self) {
+    return owner->model->tool == (drag_tool)self->number;
+}
+
+static void switch_tool(window *owner, const command *self) {
+    viewer_set_tool(owner->model, uses_tool(owner, self) ? TOOL_ORBIT : (drag_tool)self->number);
+}
+
+static bool can_pose(const window *owner, const command *self) {
+    (void)self;
+    return can_pose_layer(owner->model);
+}
+
+static void reset_pose(window *owner, const command *self) {
+    (void)self;
+    edit_reset_pose(owner->model);
+}
+
+static void rename_layer(window *owner, const command *self) {
+    (void)self;
+    side_panel_rename_layer(owner->side_panel);
+}
+
 static const char *color_of(const command *self) {
     return self->name + strlen("color-");
 }
@@ -132,9 +231,11 @@ static void adapt_point_size(window *owner, const command *self) {
     viewer_set_style(owner->model, "point-size", "auto");
 }
 
-static void switch_lighting(window *owner, const command *self) {
-    (void)self;
-    viewer_set_style(owner->model, "edl", owner->model->chosen.style.edl ? "false" : "true");
+// The command has the option's name.
+static void switch_option(window *owner, const command *self) {
+    char now[STP_FILTER_SIZE];
+    stp_option_text(stp_style_option(self->name), &owner->model->chosen.style, now);
+    viewer_set_style(owner->model, self->name, strcmp(now, "true") == 0 ? "false" : "true");
 }
 
 static void switch_background(window *owner, const command *self) {
@@ -167,18 +268,46 @@ static void show_keys(window *owner, const command *self) {
 }
 
 static const command COMMANDS[] = {
-    {"view-top", "Views", "From the top", "1 KP_1", show_side, has_points, NULL, STP_VIEW_TOP},
-    {"view-bottom", "Views", "From the bottom", "2 KP_2", show_side, has_points, NULL, STP_VIEW_BOTTOM},
-    {"view-front", "Views", "From the front", "3 KP_3", show_side, has_points, NULL, STP_VIEW_FRONT},
-    {"view-back", "Views", "From the back", "4 KP_4", show_side, has_points, NULL, STP_VIEW_BACK},
-    {"view-left", "Views", "From the left", "5 KP_5", show_side, has_points, NULL, STP_VIEW_LEFT},
-    {"view-right", "Views", "From the right", "6 KP_6", show_side, has_points, NULL, STP_VIEW_RIGHT},
-    {"view-iso", "Views", "From a corner", "7 KP_7", show_side, has_points, NULL, STP_VIEW_ISO},
-    {"fit", "Views", "Fit everything in", "f", fit, has_points, NULL, 0},
-    {"home", "Views", "Back to the first view", "Home", go_home, has_points, NULL, 0},
-    {"orthographic", "Views", "Orthographic or perspective", "o", switch_projection, has_points,
+    {"move", "Layer", "Move by dragging", "m", switch_tool, can_pose, uses_tool, TOOL_MOVE},
+    {"rotate", "Layer", "Rotate by dragging", "k", switch_tool, can_pose, uses_tool, TOOL_ROTATE},
+    {"scale", "Layer", "Scale by dragging", "z", switch_tool, can_pose, uses_tool, TOOL_SCALE},
+    {"reset-pose", "Layer", "Put the layer back", NULL, reset_pose, can_pose, NULL, 0},
+    {"rename", "Layer", "Rename", "F2", rename_layer, has_layers, NULL, 0},
+    {"copy-layer-matrix", "Layer", "Copy the layer's matrix", NULL, copy_matrix, can_pose, NULL,
+     MATRIX_OF_LAYER},
+
+    {"add-box", "Add", "Box", NULL, add_shape, NULL, NULL, STP_SHAPE_BOX},
+    {"add-wire-box", "Add", "Wire box", NULL, add_shape, NULL, NULL, STP_SHAPE_WIRE_BOX},
+    {"add-tetrahedron", "Add", "Tetrahedron", NULL, add_shape, NULL, NULL, STP_SHAPE_TETRAHEDRON},
+    {"add-pyramid", "Add", "Truncated pyramid", NULL, add_shape, NULL, NULL, STP_SHAPE_PYRAMID},
+    {"add-sphere", "Add", "Sphere", NULL, add_shape, NULL, NULL, STP_SHAPE_SPHERE},
+    {"add-plane", "Add", "Plane", NULL, add_shape, NULL, NULL, STP_SHAPE_PLANE},
+    {"add-cylinder", "Add", "Cylinder", NULL, add_shape, NULL, NULL, STP_SHAPE_CYLINDER},
+    {"add-label", "Add", "Label", NULL, add_shape, NULL, NULL, STP_SHAPE_LABEL},
+
+    {"view-top", "Views", "From the top", "1 KP_1", show_side, has_content, NULL, STP_VIEW_TOP},
+    {"view-bottom", "Views", "From the bottom", "2 KP_2", show_side, has_content, NULL, STP_VIEW_BOTTOM},
+    {"view-front", "Views", "From the front", "3 KP_3", show_side, has_content, NULL, STP_VIEW_FRONT},
+    {"view-back", "Views", "From the back", "4 KP_4", show_side, has_content, NULL, STP_VIEW_BACK},
+    {"view-left", "Views", "From the left", "5 KP_5", show_side, has_content, NULL, STP_VIEW_LEFT},
+    {"view-right", "Views", "From the right", "6 KP_6", show_side, has_content, NULL, STP_VIEW_RIGHT},
+    {"view-iso", "Views", "From a corner", "7 KP_7", show_side, has_content, NULL, STP_VIEW_ISO},
+    {"fit", "Views", "Fit everything in", "f", fit, has_content, NULL, 0},
+    {"home", "Views", "Back to the first view", "Home", go_home, has_content, NULL, 0},
+    {"orthographic", "Views", "Orthographic or perspective", "o", switch_projection, has_content,
      is_orthographic, 0},
-    {"fly", "Views", "Fly with the mouse (Tab)", NULL, fly, has_points, NULL, 0},
+    {"fly", "Views", "Fly with the mouse (Tab)", NULL, fly, has_content, NULL, 0},
+    {"trackball", "Views", "Free trackball", "t", switch_trackball, has_content, uses_trackball, 0},
+    {"auto-rotate", "Views", "Auto-rotate", "u", switch_auto_rotation, has_content, auto_rotates, 0},
+    {"add-viewpoint", "Views", "Add a viewpoint", "v", add_viewpoint, has_content, NULL, 0},
+    {"play", "Views", "Play the fly-through", "p", play, has_route, NULL, 0},
+    {"copy-camera-matrix", "Views", "Copy the camera's matrix", NULL, copy_matrix, has_content, NULL,
+     MATRIX_OF_CAMERA},
+
+    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
+    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
+    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
+    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
 
     {"color-rgb", "Appearance", "Colour by RGB", "r", set_color, has_rgb, uses_color, 0},
     {"color-height", "Appearance", "Colour by height", "h", set_color, has_points, uses_color, 0},
@@ -187,21 +316,22 @@ static const command COMMANDS[] = {
     {"larger", "Appearance", "Larger points", "plus equal KP_Add", step_point_size, has_points, NULL, 1},
     {"smaller", "Appearance", "Smaller points", "minus KP_Subtract", step_point_size, has_points, NULL, -1},
     {"adapt-size", "Appearance", "Automatic point size", "0 KP_0", adapt_point_size, has_points, NULL, 0},
-    {"lighting", "Appearance", "Lighting on or off", "l", switch_lighting, has_points, NULL, 0},
-    {"background", "Appearance", "Black or white background", "b", switch_background, has_points, NULL, 0},
+    {"edl", "Appearance", "Lighting on or off", "l", switch_option, has_points, NULL, 0},
+    {"grid", "Appearance", "Ground grid", "g", switch_option, has_content, NULL, 0},
+    {"axes", "Appearance", "XYZ axes", "x", switch_option, has_content, NULL, 0},
+    {"background", "Appearance", "Black or white background", "b", switch_background, has_content, NULL, 0},
 
     {"open", "Files", "Open files", "<Primary>o", open_files, NULL, NULL, 0},
     {"open-folder", "Files", "Open a folder as one layer", "<Primary><Shift>o", open_folder, NULL, NULL, 0},
     {"open-url", "Files", "Open a URL", "<Primary>l", open_url, NULL, NULL, 0},
-    {"demo", "Files", "Open a generated survey", NULL, open_first_demo, NULL, NULL, 0},
-    {"save-picture", "Files", "Save picture", "<Primary>p", save, has_points, NULL, 0},
+    {"demo-town", "Files", "Open a generated survey", NULL, open_demo, NULL, NULL, 0},
+    {"demo-shapes", "Files", "Open a scene of coloured shapes", NULL, open_demo, NULL, NULL, 0},
+    {"save-scene", "Files", "Save scene", "<Primary>s", save_scene, has_layers, NULL, 0},
+    {"save-scene-as", "Files", "Save scene as", "<Primary><Shift>s", save_scene_as, has_layers, NULL, 0},
+    {"save-picture", "Files", "Save picture", "<Primary>p", save, has_content, NULL, 0},
+    {"copy-command", "Files", "Copy render command", "<Primary><Shift>c", copy_command, has_content, NULL, 0},
     {"cancel", "Files", "Cancel loading", "Escape", cancel, is_busy, NULL, 0},
     {"resume", "Files", "Resume loading", "F5", resume, is_paused, NULL, 0},
-
-    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
-    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
-    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
-    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
     {0},
 };
 

@@ -1,17 +1,15 @@
 #include "window/file_dialogs.h"
 
 #include "window/address.h"
+#include "window/document.h"
 #include "window/opening.h"
 #include "window/saving.h"
+#include "window/widgets.h"
 
 #include <string.h>
 
-static void add_filter(GtkFileChooser *chooser, const char *name, const char *pattern) {
-    GtkFileFilter *filter = gtk_file_filter_new();
-    gtk_file_filter_set_name(filter, name);
-    gtk_file_filter_add_pattern(filter, pattern);
-    gtk_file_chooser_add_filter(chooser, filter);
-}
+static const char POINTS[] = "las laz", MESHES[] = "ply obj stl off gltf glb fbx dae 3mf",
+                  LINES[] = "geojson json", SCENES[] = "stippel";
 
 // It starts in the folder of the file that was opened last.
 static GtkFileChooser *new_dialog(window *owner, const char *title, GtkFileChooserAction action,
@@ -21,12 +19,8 @@ static GtkFileChooser *new_dialog(window *owner, const char *title, GtkFileChoos
     owner->dialog = gtk_file_chooser_native_new(title, owner->toplevel, action, NULL, NULL);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(owner->dialog), TRUE);
     g_signal_connect(owner->dialog, "response", on_response, owner);
-    const GPtrArray *inputs = owner->model->inputs;
-    if (inputs->len > 0) {
-        g_autofree char *last = g_canonicalize_filename(inputs->pdata[inputs->len - 1], NULL);
-        g_autofree char *folder = g_path_get_dirname(last);
-        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(owner->dialog), folder);
-    }
+    if (owner->model->last_folder)
+        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(owner->dialog), owner->model->last_folder);
     return GTK_FILE_CHOOSER(owner->dialog);
 }
 
@@ -48,8 +42,13 @@ void ask_to_open(window *owner, GtkFileChooserAction action) {
         new_dialog(owner, files ? "Open files" : "Open a folder", action, G_CALLBACK(on_open_response));
     gtk_file_chooser_set_select_multiple(chooser, files);
     if (files) {
-        add_filter(chooser, "Point clouds (LAS, LAZ)", "*.[lL][aA][sSzZ]");
-        add_filter(chooser, "All files", "*");
+        g_autofree char *known = g_strjoin(" ", POINTS, MESHES, LINES, SCENES, NULL);
+        add_file_filter(chooser, "All that stippel opens", known);
+        add_file_filter(chooser, "Point clouds (LAS, LAZ)", POINTS);
+        add_file_filter(chooser, "Meshes (PLY, OBJ, STL, OFF, glTF, FBX, COLLADA, 3MF)", MESHES);
+        add_file_filter(chooser, "GeoJSON", LINES);
+        add_file_filter(chooser, "Scenes", SCENES);
+        add_file_filter(chooser, "All files", NULL);
     }
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
@@ -60,16 +59,46 @@ static void on_save_response(GtkFileChooser *chooser, int response, window *owne
         save_picture(owner->model, owner->view, path);
 }
 
-void ask_to_save_picture(window *owner) {
-    GtkFileChooser *chooser =
-        new_dialog(owner, "Save picture", GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK(on_save_response));
+// It suggests the name of the scene, or else of its first layer.
+static void ask_to_save(window *owner, const char *title, const char *kind, const char *extension,
+                        GCallback on_response) {
+    GtkFileChooser *chooser = new_dialog(owner, title, GTK_FILE_CHOOSER_ACTION_SAVE, on_response);
     gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
-    add_filter(chooser, "PNG pictures", "*.[pP][nN][gG]");
-    const char *layer = viewer_layer(owner->model, 0)->name, *extension = strrchr(layer, '.');
-    g_autofree char *stem = extension ? g_strndup(layer, (size_t)(extension - layer)) : g_strdup(layer);
-    g_autofree char *name = g_strconcat(stem, ".png", NULL);
+    add_file_filter(chooser, kind, extension);
+    g_autofree char *stem = document_name(owner->model);
+    char *dot = strrchr(g_strdelimit(stem, "/", '-'), '.');
+    if (dot)
+        *dot = '\0';
+    g_autofree char *name = g_strconcat(stem, ".", extension, NULL);
     gtk_file_chooser_set_current_name(chooser, name);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+void ask_to_save_picture(window *owner) {
+    ask_to_save(owner, "Save picture", "PNG pictures", "png", G_CALLBACK(on_save_response));
+}
+
+static void on_save_scene_response(GtkFileChooser *chooser, int response, window *owner) {
+    g_autofree char *chosen = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
+    stp_error error;
+    g_autofree char *path = chosen ? name_to_save_as(chosen, ".stippel", &error) : NULL;
+    if (chosen && !path)
+        viewer_notify(owner->model, NOTICE_ERROR, "%s", error.message);
+    if (path)
+        scene_saver_save(owner->saver, path);
+    else
+        scene_saver_cancel(owner->saver);
+}
+
+void ask_to_save_scene(window *owner) {
+    ask_to_save(owner, "Save scene", "Scenes", SCENES, G_CALLBACK(on_save_scene_response));
+}
+
+void save_scene_or_ask(window *owner) {
+    if (owner->model->scene_path)
+        scene_saver_save(owner->saver, owner->model->scene_path);
+    else
+        ask_to_save_scene(owner);
 }
 
 // What is neither a local file nor a web address is passed on only for the library to name it in its refusal.

@@ -6,5 +6,7 @@
 // These return at once. `action` is for files or for a folder.
 void ask_to_open(window *owner, GtkFileChooserAction action);
 void ask_to_save_picture(window *owner);
+void ask_to_save_scene(window *owner);
+void save_scene_or_ask(window *owner); // it asks while the scene has no file
 
 void accept_dropped_files(window *owner);

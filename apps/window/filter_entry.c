@@ -5,12 +5,17 @@
 typedef struct {
     viewer *model;
     GtkWidget *entry, *clear, *message, *in_force;
-    stp_error mistake; // in what was last entered, until that is edited
+    char accepted[STP_FILTER_SIZE]; // the viewer's filter when it was last looked at
+    stp_error mistake;              // in what was last entered, until that is edited
 } filter_entry;
 
 static void update(void *user) {
     filter_entry *self = user;
     const viewer *model = self->model;
+    if (strcmp(self->accepted, model->filter) != 0) { // a scene file may have brought another
+        g_strlcpy(self->accepted, model->filter, sizeof self->accepted);
+        gtk_entry_set_text(GTK_ENTRY(self->entry), model->filter);
+    }
     const char *typed = gtk_entry_get_text(GTK_ENTRY(self->entry)), *applied = model->chosen.style.where;
     bool is_entered = strcmp(typed, model->filter) == 0;
     const stp_error *problem = is_entered ? &model->filter_problem : &self->mistake;

@@ -114,9 +114,13 @@ static gboolean on_key_pressed(GtkEventController *controller, guint key, guint 
          view_has_focus = gtk_widget_is_focus(shown) || !gtk_window_get_focus(self->toplevel);
     // Shift+Tab leaves the view for the other controls, but in flight Shift is the key for speed.
     if (flying ? key == GDK_KEY_Tab || key == GDK_KEY_ISO_Left_Tab || key == GDK_KEY_Escape
-               : key == GDK_KEY_Tab && view_has_focus && self->camera->model->summary.has_points) {
+               : key == GDK_KEY_Tab && view_has_focus && self->camera->model->summary.has_content) {
         self->flight_key = code;
         flight_set(self->flying, !flying);
+        return GDK_EVENT_STOP;
+    }
+    if (key == GDK_KEY_Escape && self->camera->model->tool != TOOL_ORBIT) {
+        viewer_set_tool(self->camera->model, TOOL_ORBIT);
         return GDK_EVENT_STOP;
     }
     return press_move(self, latin_key(self, key, code), code, view_has_focus);

@@ -1,28 +1,32 @@
 #include "window/layer_list.h"
 
+#include "window/editing.h"
 #include "window/widgets.h"
 
-enum { MOST_HEIGHT = 240, INDENT = 24, MOST_NAME_CHARACTERS = 30 };
+#include <string.h>
+
+enum { MOST_HEIGHT = 200, INDENT = 22, MOST_NAME_CHARACTERS = 30 };
 
 typedef struct {
     viewer *model;
     stp_layer_id id;
-    GtkWidget *box, *check, *count, *crs, *note, *problem;
+    GtkWidget *item, *box, *check, *name, *remove, *count, *crs, *note, *problem;
 } layer_row;
 
 typedef struct {
     viewer *model;
     GtkWidget *box;
+    alarm_clock *revealing;
+    stp_layer_id revealed;
+    bool updating;
 } layer_list;
 
 static void on_toggled(GtkWidget *check, layer_row *row) {
-    stp_scene_set_visible(row->model->scene, row->id, is_checked(check));
-    viewer_refresh(row->model);
+    edit_visibility(row->model, row->id, is_checked(check));
 }
 
 static void on_remove(layer_row *row) {
-    stp_scene_remove(row->model->scene, row->id);
-    viewer_refresh(row->model);
+    edit_remove(row->model, row->id);
 }
 
 static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
@@ -35,38 +39,78 @@ static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
 static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
     GtkWidget *box = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
     layer_row *row = widget_state(box, sizeof *row);
-    *row = (layer_row){.model = self->model, .id = layer->id, .box = box};
-    g_object_set_data(G_OBJECT(box), "row", row);
+    *row = (layer_row){.model = self->model, .id = layer->id, .item = gtk_list_box_row_new(), .box = box};
+    g_object_set_data(G_OBJECT(row->item), "row", row);
+    gtk_container_add(GTK_CONTAINER(row->item), box);
 
     row->check = check_box_new(NULL, G_CALLBACK(on_toggled), row);
     // Tiles may differ anywhere in their long names, so no part can be left out.
-    GtkWidget *name = wrapped_label_new(layer->name, NULL);
-    gtk_label_set_max_width_chars(GTK_LABEL(name), MOST_NAME_CHARACTERS);
-    gtk_container_add(GTK_CONTAINER(row->check), name);
-    g_autofree char *remove_name = g_strconcat("Remove ", layer->name, NULL);
-    GtkWidget *remove = icon_button_new("window-close-symbolic", remove_name);
-    g_signal_connect_swapped(remove, "clicked", G_CALLBACK(on_remove), row);
-    GtkWidget *title = box_new(GTK_ORIENTATION_HORIZONTAL, 4, NULL);
-    box_add(title, row->check, true);
-    box_add(title, remove, false);
+    row->name = wrapped_label_new("", NULL);
+    gtk_label_set_max_width_chars(GTK_LABEL(row->name), MOST_NAME_CHARACTERS);
+    row->remove = icon_button_new("window-close-symbolic", "Remove");
+    g_signal_connect_swapped(row->remove, "clicked", G_CALLBACK(on_remove), row);
+    GtkWidget *title = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
+    box_add(title, row->check, false);
+    box_add(title, row->name, true);
+    box_add(title, row->remove, false);
     box_add(box, title, false);
 
     row->count = add_detail(row, label_new("", "dim-label caption"));
     row->crs = add_detail(row, label_new("", "dim-label caption"));
     row->note = add_detail(row, wrapped_label_new("", "dim-label caption"));
     row->problem = add_detail(row, wrapped_label_new("", "problem caption"));
-    box_add(self->box, box, false);
-    gtk_widget_show_all(box);
+    gtk_container_add(GTK_CONTAINER(self->box), row->item);
+    gtk_widget_show_all(row->item);
     return row;
 }
 
-static void update_row(layer_row *row, const stp_layer_info *layer) {
+static void append_count(GString *text, uint64_t count, const char *noun) {
+    char number[STP_COUNT_TEXT_SIZE];
+    g_string_append_printf(text, "%s%s %s%s", text->len > 0 ? ", " : "", stp_format_count(number, count),
+                           noun, count == 1 ? "" : "s");
+}
+
+char *geometry_counts(const stp_layer_info *layer) {
+    GString *text = g_string_new(NULL);
+    if (layer->triangles > 0)
+        append_count(text, layer->triangles, "triangle");
+    if (layer->lines > 0)
+        append_count(text, layer->lines, "line");
+    if (layer->labels > 0)
+        append_count(text, layer->labels, "label");
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_content(const stp_layer_info *layer) {
     char read[STP_COUNT_TEXT_SIZE], all[STP_COUNT_TEXT_SIZE];
-    stp_format_count(all, layer->points);
+    if (layer->kind == STP_LAYER_MISSING)
+        return g_strdup("Missing; it stays in the scene");
+    if (layer->kind != STP_LAYER_POINTS)
+        return geometry_counts(layer);
     if (layer->loading || layer->paused)
-        label_printf(row->count, "%s of %s points read", stp_format_count(read, layer->points_read), all);
-    else
-        label_printf(row->count, "%s %s", all, layer->points == 1 ? "point" : "points");
+        return g_strdup_printf("%s of %s points read", stp_format_count(read, layer->points_read),
+                               stp_format_count(all, layer->points));
+    GString *text = g_string_new(NULL);
+    append_count(text, layer->points, "point");
+    return g_string_free(text, FALSE);
+}
+
+static void update_name(layer_row *row, const char *name) {
+    if (strcmp(gtk_label_get_text(GTK_LABEL(row->name)), name) == 0)
+        return;
+    g_autofree char *remove_name = g_strconcat("Remove ", name, NULL);
+    label_update(row->name, name);
+    set_accessible_name(row->check, name);
+    set_accessible_name(row->remove, remove_name);
+    tooltip_update(row->remove, remove_name);
+}
+
+static void update_row(layer_list *self, layer_row *row, const stp_layer_info *layer) {
+    g_autofree char *content = describe_content(layer);
+    update_name(row, layer->name);
+    label_show_if_any(row->count, content);
+    if (layer->id == self->model->selected)
+        gtk_list_box_select_row(GTK_LIST_BOX(self->box), GTK_LIST_BOX_ROW(row->item));
     check_quietly(row->check, layer->visible, row);
     label_show_if_any(row->crs, layer->crs);
     tooltip_update(row->crs, layer->crs);
@@ -79,21 +123,52 @@ static void update(void *user) {
     layer_list *self = user;
     g_autoptr(GList) boxes = gtk_container_get_children(GTK_CONTAINER(self->box));
     guint next = 0, count = self->model->layers->len;
+    self->updating = true;
     for (GList *box = boxes; box; box = box->next) {
         layer_row *row = g_object_get_data(box->data, "row");
         if (next < count && viewer_layer(self->model, next)->id == row->id)
-            update_row(row, viewer_layer(self->model, next++));
+            update_row(self, row, viewer_layer(self->model, next++));
         else
-            gtk_widget_destroy(row->box);
+            gtk_widget_destroy(row->item);
     }
     for (; next < count; next++)
-        update_row(add_row(self, viewer_layer(self->model, next)), viewer_layer(self->model, next));
+        update_row(self, add_row(self, viewer_layer(self->model, next)), viewer_layer(self->model, next));
+    self->updating = false;
+}
+
+static void on_row_chosen(layer_list *self, GtkListBoxRow *item) {
+    if (item && !self->updating)
+        viewer_select(self->model, ((layer_row *)g_object_get_data(G_OBJECT(item), "row"))->id);
+}
+
+// A new layer comes last, where a long list would hide it.
+static void reveal_selected(void *user) {
+    layer_list *self = user;
+    GtkListBoxRow *item = gtk_list_box_get_selected_row(GTK_LIST_BOX(self->box));
+    GtkAdjustment *position = gtk_list_box_get_adjustment(GTK_LIST_BOX(self->box));
+    if (!item || !position || self->revealed == self->model->selected)
+        return;
+    GtkAllocation area;
+    gtk_widget_get_allocation(GTK_WIDGET(item), &area);
+    // Until the list has its height, every row would seem to be out of sight.
+    if (gtk_adjustment_get_page_size(position) < MIN(gtk_adjustment_get_upper(position), MOST_HEIGHT))
+        return;
+    self->revealed = self->model->selected;
+    gtk_adjustment_clamp_page(position, area.y, area.y + area.height);
+}
+
+static void reveal_after_layout(layer_list *self) {
+    alarm_set_once(self->revealing, 0);
 }
 
 GtkWidget *layer_list_new(viewer *model) {
-    GtkWidget *box = box_new(GTK_ORIENTATION_VERTICAL, 6, NULL);
+    GtkWidget *box = gtk_list_box_new();
     layer_list *self = widget_state(box, sizeof *self);
-    *self = (layer_list){.model = model, .box = box};
-    viewer_listen(model, CHANGED_SCENE, update, self);
-    return bounded_new(box, MOST_HEIGHT);
+    *self = (layer_list){.model = model, .box = box, .revealing = widget_alarm(box, reveal_selected, self)};
+    g_signal_connect_swapped(box, "row-selected", G_CALLBACK(on_row_chosen), self);
+    g_signal_connect_swapped(box, "row-activated", G_CALLBACK(on_row_chosen), self);
+    viewer_listen(model, CHANGED_SCENE | CHANGED_SELECTION, update, self);
+    GtkWidget *scrolled = bounded_new(box, MOST_HEIGHT);
+    g_signal_connect_swapped(scrolled, "size-allocate", G_CALLBACK(reveal_after_layout), self);
+    return scrolled;
 }

@@ -1,5 +1,6 @@
 #include "window/mouse.h"
 
+#include "window/layer_drag.h"
 #include "window/pivot_marker.h"
 #include "window/widgets.h"
 
@@ -23,12 +24,14 @@ typedef struct {
 typedef struct {
     steering *camera;
     const flight *flying;
+    animation *motion;
     pivot_marker *marker;
 
-    enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN } drag;
+    enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_LAYER } drag;
     bool dragged;
     double offset_x, offset_y;
     grip pan;
+    layer_drag layer;
 
     grip zoom;
     double pending_notches;
@@ -66,8 +69,13 @@ static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, mouse *
     guint button = gtk_gesture_single_get_current_button(gesture);
     self->dragged = false;
     self->offset_x = self->offset_y = 0;
+    drag_tool tool = modifiers & GDK_CONTROL_MASK ? TOOL_MOVE : self->camera->model->tool;
+    animation_hold(self->motion, true);
     if (flight_is_on(self->flying) || button > GDK_BUTTON_SECONDARY) {
         self->drag = DRAG_NONE;
+    } else if (button == GDK_BUTTON_PRIMARY && tool != TOOL_ORBIT) {
+        self->drag = DRAG_LAYER;
+        layer_drag_begin(&self->layer, tool, modifiers & GDK_SHIFT_MASK, x, y);
     } else if (button == GDK_BUTTON_PRIMARY && !(modifiers & GDK_SHIFT_MASK)) {
         self->drag = DRAG_ORBIT;
     } else {
@@ -76,19 +84,33 @@ static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, mouse *
     }
 }
 
+static void turn(mouse *self, GtkGestureDrag *gesture, double offset_x, double offset_y) {
+    double x = 0, y = 0;
+    gtk_gesture_drag_get_start_point(gesture, &x, &y);
+    if (self->camera->model->trackball)
+        steering_tumble(self->camera, (double[2]){x + self->offset_x, y + self->offset_y},
+                        (double[2]){x + offset_x, y + offset_y});
+    else
+        steering_orbit(self->camera, (offset_x - self->offset_x) * ORBIT_DEGREES_PER_UNIT,
+                       (offset_y - self->offset_y) * ORBIT_DEGREES_PER_UNIT);
+    pivot_marker_flash(self->marker);
+}
+
 static void on_drag_update(GtkGestureDrag *gesture, double offset_x, double offset_y, mouse *self) {
-    (void)gesture;
     self->dragged = self->dragged || hypot(offset_x, offset_y) >= DRAG_THRESHOLD;
     if (!self->dragged || flight_is_on(self->flying))
         return;
-    if (self->drag == DRAG_ORBIT) {
-        steering_orbit(self->camera, (offset_x - self->offset_x) * ORBIT_DEGREES_PER_UNIT,
-                       (offset_y - self->offset_y) * ORBIT_DEGREES_PER_UNIT);
-        pivot_marker_flash(self->marker);
-    }
+    if (self->drag == DRAG_ORBIT)
+        turn(self, gesture, offset_x, offset_y);
+    if (self->drag == DRAG_LAYER)
+        layer_drag_update(&self->layer, offset_x, offset_y);
     self->offset_x = offset_x;
     self->offset_y = offset_y;
     pan(self);
+}
+
+static void on_drag_end(mouse *self) {
+    animation_hold(self->motion, false);
 }
 
 static void on_pivot_picked(void *user, const stp_pick *pick) {
@@ -144,17 +166,34 @@ static void on_enter(GtkWidget *widget) {
         gtk_widget_grab_focus(widget);
 }
 
-void mouse_attach(steering *camera, const flight *flying) {
+static void show_tool(void *user) {
+    static const char *const CURSORS[] = {
+        [TOOL_MOVE] = "move", [TOOL_ROTATE] = "grab", [TOOL_SCALE] = "nesw-resize"};
+    const view *shown = ((mouse *)user)->camera->view;
+    const char *name = CURSORS[shown->model->tool];
+    GdkWindow *window = gtk_widget_get_window(shown->widget);
+    if (!window)
+        return;
+    g_autoptr(GdkCursor) cursor =
+        name ? gdk_cursor_new_from_name(gdk_window_get_display(window), name) : NULL;
+    gdk_window_set_cursor(window, cursor);
+}
+
+void mouse_attach(steering *camera, const flight *flying, animation *motion) {
     GtkWidget *widget = camera->view->widget;
     mouse *self = widget_state(widget, sizeof *self);
     self->camera = camera;
     self->flying = flying;
+    self->motion = motion;
+    self->layer.camera = camera;
+    viewer_listen(camera->model, CHANGED_SELECTION | CHANGED_SCENE, show_tool, self);
     self->marker = pivot_marker_attach(camera);
 
     GtkGestureSingle *drag = widget_keep(widget, gtk_gesture_drag_new(widget));
     gtk_gesture_single_set_button(drag, 0);
     g_signal_connect(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
     g_signal_connect(drag, "drag-update", G_CALLBACK(on_drag_update), self);
+    g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);
     g_signal_connect(widget_keep(widget, gtk_gesture_multi_press_new(widget)), "pressed",
                      G_CALLBACK(on_pressed), self);
     g_signal_connect(

@@ -3,6 +3,7 @@
 
 #include "window/viewer.h"
 
-// Each file or folder becomes a layer. The list ends with NULL.
+// Each file or folder becomes a layer, and a scene file brings its own. An empty window also takes the first
+// scene file's style and view. The list ends with NULL, and `demo` may be NULL.
 void open_paths(viewer *model, const char *const *paths);
-void open_demo(viewer *model, const char *name);
+void open_demo_and_paths(viewer *model, const char *demo, const char *const *paths);

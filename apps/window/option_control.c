@@ -1,27 +1,43 @@
 #include "window/option_control.h"
 
+#include "window/editing.h"
 #include "window/widgets.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     viewer *model;
     const stp_option *option;
     GtkWidget *box, *parts[2];
+    GtkFileChooserNative *dialog;
     double shown_range[2];
     bool updating; // the style is setting the widgets, and not the other way round
 } control;
 
-static const void *value_in(const stp_style *style, const stp_option *option) {
+static bool is_of_layer(const control *self) {
+    return self->option->kinds != 0;
+}
+
+static bool takes_auto(const control *self) {
+    return strcmp(self->option->default_value, "auto") == 0;
+}
+
+static const void *value_in(const void *style, const stp_option *option) {
     return (const char *)style + option->offset;
 }
 
 static const void *value_of(const control *self) {
-    return value_in(&self->model->chosen.style, self->option);
+    return value_in(is_of_layer(self) ? (void *)&self->model->layer_style : &self->model->chosen.style,
+                    self->option);
 }
 
 static void set(control *self, const char *value) {
-    if (!self->updating)
+    if (self->updating)
+        return;
+    if (is_of_layer(self))
+        edit_layer_option(self->model, self->option, value);
+    else
         viewer_set_style(self->model, self->option->name, value);
 }
 
@@ -43,31 +59,37 @@ static void show_switch(control *self) {
 }
 
 static void on_number_changed(GtkWidget *widget, control *self) {
-    if (widget == self->parts[0] && is_checked(widget))
-        set(self, "auto");
-    else if (!self->updating)
-        viewer_set_style_number(self->model, self->option->name,
-                                gtk_range_get_value(GTK_RANGE(self->parts[1])));
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    double step = self->option->step, value = gtk_range_get_value(GTK_RANGE(self->parts[1]));
+    g_ascii_formatd(text, sizeof text, "%.12g", round(value / step) * step + 0.0);
+    set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
 }
 
 static void build_number(control *self) {
     gtk_box_set_spacing(GTK_BOX(self->box), 8);
-    add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_number_changed), self), false);
-    GtkWidget *slider =
-        gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, self->option->min, self->option->max, 1);
+    if (takes_auto(self))
+        add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_number_changed), self), false);
+    GtkWidget *slider = gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, self->option->min,
+                                                 self->option->max, self->option->step);
     gtk_scale_set_value_pos(GTK_SCALE(slider), GTK_POS_RIGHT);
-    gtk_range_set_increments(GTK_RANGE(slider), 1, 1);
+    gtk_range_set_increments(GTK_RANGE(slider), self->option->step, self->option->step);
     ignore_wheel(slider);
     set_accessible_name(slider, self->option->label);
     g_signal_connect(slider, "value-changed", G_CALLBACK(on_number_changed), self);
     add_part(self, 1, slider, true);
 }
 
+static void show_auto(control *self, bool automatic) {
+    if (takes_auto(self))
+        check_quietly(self->parts[0], automatic, self);
+    gtk_widget_set_opacity(self->parts[1], automatic ? 0.45 : 1);
+}
+
 static void show_number(control *self) {
     double value = *(const double *)value_of(self);
-    check_quietly(self->parts[0], value == 0, self);
-    gtk_widget_set_opacity(self->parts[1], value == 0 ? 0.45 : 1);
-    if (value != 0)
+    bool automatic = takes_auto(self) && value == 0;
+    show_auto(self, automatic);
+    if (!automatic)
         gtk_range_set_value(GTK_RANGE(self->parts[1]), value);
 }
 
@@ -151,7 +173,7 @@ static void on_color_toggled(GtkWidget *button, control *self) {
     set(self, g_object_get_data(G_OBJECT(button), "choice"));
 }
 
-static void build_color(control *self) {
+static void build_named_colors(control *self) {
     add_style_classes(self->box, "linked");
     for (const char *const *choice = self->option->choices; *choice; choice++) {
         g_autofree char *text = capitalized(*choice);
@@ -163,7 +185,7 @@ static void build_color(control *self) {
     }
 }
 
-static void show_color(control *self) {
+static void show_named_colors(control *self) {
     g_autoptr(GList) buttons = gtk_container_get_children(GTK_CONTAINER(self->box));
     for (GList *button = buttons; button; button = button->next) {
         stp_style trial = self->model->chosen.style;
@@ -174,13 +196,93 @@ static void show_color(control *self) {
     }
 }
 
+static void on_color_picked(GtkWidget *widget, control *self) {
+    GdkRGBA color;
+    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(self->parts[1]), &color);
+    g_autofree char *text = g_strdup_printf("#%02lx%02lx%02lx", lround(color.red * 255),
+                                            lround(color.green * 255), lround(color.blue * 255));
+    set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
+}
+
+static void build_color(control *self) {
+    static const GdkRGBA FIRST_OFFER = {0.2, 0.52, 0.9, 1};
+    if (self->option->choices) {
+        build_named_colors(self);
+        return;
+    }
+    gtk_box_set_spacing(GTK_BOX(self->box), 8);
+    if (takes_auto(self))
+        add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_color_picked), self), false);
+    GtkWidget *button = add_part(self, 1, gtk_color_button_new_with_rgba(&FIRST_OFFER), true);
+    add_style_classes(button, "compact");
+    gtk_widget_set_focus_on_click(button, FALSE);
+    set_accessible_name(button, self->option->label);
+    g_signal_connect(button, "color-set", G_CALLBACK(on_color_picked), self);
+}
+
+static void show_color(control *self) {
+    if (self->option->choices) {
+        show_named_colors(self);
+        return;
+    }
+    uint32_t color = *(const uint32_t *)value_of(self);
+    GdkRGBA shown = {(color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0, 1};
+    show_auto(self, color == 0);
+    if (color != 0)
+        gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->parts[1]), &shown);
+}
+
+static void on_file_response(GtkFileChooser *chooser, int response, control *self) {
+    g_autofree char *path = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
+    if (path)
+        set(self, path);
+}
+
+static void ask_for_file(control *self) {
+    if (!self->dialog) {
+        GtkWindow *toplevel = GTK_WINDOW(gtk_widget_get_toplevel(self->box));
+        self->dialog =
+            widget_keep(self->box, gtk_file_chooser_native_new(self->option->label, toplevel,
+                                                               GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL));
+        gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->dialog), TRUE);
+        add_file_filter(GTK_FILE_CHOOSER(self->dialog), "Pictures", "png jpg jpeg bmp tga tif tiff");
+        add_file_filter(GTK_FILE_CHOOSER(self->dialog), "All files", NULL);
+        g_signal_connect(self->dialog, "response", G_CALLBACK(on_file_response), self);
+    }
+    if (self->model->last_folder)
+        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(self->dialog), self->model->last_folder);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->dialog));
+}
+
+static void forget_file(control *self) {
+    set(self, "");
+}
+
+static void build_file(control *self) {
+    add_style_classes(self->box, "linked");
+    GtkWidget *button = add_part(self, 0, gtk_button_new(), true);
+    gtk_container_add(GTK_CONTAINER(button), label_new("", NULL));
+    gtk_widget_set_focus_on_click(button, FALSE);
+    set_accessible_name(button, self->option->label);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(ask_for_file), self);
+    g_signal_connect_swapped(add_part(self, 1, clear_button_new("Use no file"), false), "clicked",
+                             G_CALLBACK(forget_file), self);
+}
+
+static void show_file(control *self) {
+    const char *path = value_of(self);
+    g_autofree char *name = path[0] ? g_filename_display_basename(path) : g_strdup("Choose…");
+    label_update(gtk_bin_get_child(GTK_BIN(self->parts[0])), name);
+    gtk_widget_set_sensitive(self->parts[1], path[0]);
+}
+
 static const struct {
     void (*build)(control *self);
     void (*show)(control *self);
 } KINDS[] = {
     [STP_OPTION_SWITCH] = {build_switch, show_switch}, [STP_OPTION_NUMBER] = {build_number, show_number},
     [STP_OPTION_RANGE] = {build_range, show_range},    [STP_OPTION_CHOICE] = {build_choice, show_choice},
-    [STP_OPTION_COLOR] = {build_color, show_color},
+    [STP_OPTION_COLOR] = {build_color, show_color},    [STP_OPTION_FILE] = {build_file, show_file},
 };
 
 static void update(void *user) {
@@ -197,6 +299,6 @@ GtkWidget *option_control_new(viewer *model, const stp_option *option) {
     *self = (control){.model = model, .option = option, .box = box};
     KINDS[option->type].build(self);
     gtk_widget_set_tooltip_text(box, option->help);
-    viewer_listen(model, CHANGED_STYLE, update, self);
+    viewer_listen(model, is_of_layer(self) ? CHANGED_SCENE | CHANGED_SELECTION : CHANGED_STYLE, update, self);
     return box;
 }

@@ -1,9 +1,9 @@
-// The control for one option of the style, made from the option's description.
+// The control for one option of the style or of the selected layer's, made from the option's description.
 #pragma once
 
 #include "window/viewer.h"
 
 #include <gtk/gtk.h>
 
-// For a switch, a number, a range, a choice or a colour. Only a switch carries its own label.
+// For a switch, a number, a range, a choice, a colour or a file. Only a switch carries its own label.
 GtkWidget *option_control_new(viewer *model, const stp_option *option);

@@ -6,6 +6,8 @@
 typedef struct {
     stp_frame frame;
     int width, height;
+    int density;       // pixels for each of the widget's units
+    bool has_geometry; // there is something besides points to show
     int64_t time;      // at which it was asked for, in microseconds
     unsigned movement; // numbers the stretch of camera movement that it belongs to; 0 for a still camera
 } frame_request;

@@ -4,7 +4,7 @@
 #include "window/widgets.h"
 
 // A group starts a new column once the present one is this long.
-enum { FULL_COLUMN_ROWS = 12 };
+enum { FULL_COLUMN_ROWS = 16 };
 
 // What mouse.c and keyboard.c do.
 static const struct {
@@ -13,6 +13,7 @@ static const struct {
     {"Mouse", "Left drag", "Orbit"},
     {"Mouse", "Right or middle drag", "Pan"},
     {"Mouse", "Shift+left drag", "Pan"},
+    {"Mouse", "Ctrl+left drag", "Move the selected layer"},
     {"Mouse", "Wheel", "Zoom to the cursor"},
     {"Mouse", "Double-click", "Set the pivot"},
     {"Moving", "W A S D or arrows", "Move"},

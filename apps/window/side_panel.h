@@ -1,8 +1,9 @@
-// The panel beside the view: layers, colour, display and classes.
+// The layers, and under them a page each for the scene's style, the selected layer and the views.
 #pragma once
 
-#include "window/viewer.h"
+#include "window/steering.h"
 
-#include <gtk/gtk.h>
+GtkWidget *side_panel_new(steering *camera);
 
-GtkWidget *side_panel_new(viewer *model);
+void side_panel_show_views(GtkWidget *panel);
+void side_panel_rename_layer(GtkWidget *panel);

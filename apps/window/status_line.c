@@ -2,6 +2,7 @@
 
 #include "window/actions.h"
 #include "window/cursor_position.h"
+#include "window/layer_list.h"
 #include "window/task.h"
 #include "window/widgets.h"
 
@@ -10,13 +11,18 @@
 // New text lays the window out again, which is too dear for every frame and too fast to read.
 enum { FIGURES_INTERVAL_MS = 250 };
 
-static const char USUAL_HINT[] = "Drag to orbit, right-drag to pan, scroll to zoom";
+static const char *const TOOL_HINTS[] = {
+    [TOOL_ORBIT] = "Drag to orbit, right-drag to pan, scroll to zoom",
+    [TOOL_MOVE] = "Drag to move the layer, with Shift up and down; Esc ends",
+    [TOOL_ROTATE] = "Drag to rotate the layer, with Shift freely; Esc ends",
+    [TOOL_SCALE] = "Drag to scale the layer, with Shift its height; Esc ends",
+};
 
 typedef struct {
     viewer *model;
     steering *camera;
     GtkWidget *message, *bar, *cancel, *resume;
-    GtkWidget *figures, *points, *chunks, *rate, *zoom;
+    GtkWidget *figures, *points, *chunks, *geometry, *rate, *zoom;
     alarm_clock *figures_due;
 } status_line;
 
@@ -48,12 +54,26 @@ static void update_activity(void *user) {
     else if (model->news)
         label_update(self->message, model->news);
     else
-        label_update(self->message, model->summary.has_points ? USUAL_HINT : "");
+        label_update(self->message, model->summary.has_content ? TOOL_HINTS[model->tool] : "");
     if (busy || paused)
         gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), fraction);
     gtk_widget_set_visible(self->bar, busy || paused);
     gtk_widget_set_visible(self->cancel, busy);
     gtk_widget_set_visible(self->resume, paused);
+}
+
+// With the separator before it.
+static void show_figure(GtkWidget *label, bool shown) {
+    gtk_widget_set_visible(gtk_widget_get_parent(label), shown);
+}
+
+static void update_geometry(status_line *self) {
+    stp_layer_info visible = {.triangles = self->model->summary.triangles};
+    for (guint i = 0; i < self->model->layers->len; i++)
+        visible.lines += viewer_layer(self->model, i)->visible ? viewer_layer(self->model, i)->lines : 0;
+    g_autofree char *text = geometry_counts(&visible);
+    label_update(self->geometry, text);
+    show_figure(self->geometry, text[0]);
 }
 
 static void update_figures(void *user) {
@@ -65,6 +85,9 @@ static void update_figures(void *user) {
                  stp_format_count(whole, model->summary.points));
     label_printf(self->chunks, "%s of %s chunks", stp_format_count(part, shown->result.chunks_drawn),
                  stp_format_count(whole, model->summary.chunks));
+    show_figure(self->points, viewer_has_layer_of(model, STP_LAYER_POINTS));
+    show_figure(self->chunks, viewer_has_layer_of(model, STP_LAYER_POINTS));
+    update_geometry(self);
     double frame_ms = self->camera->view->timings->recent_frame_ms;
     if (frame_ms > 0)
         label_printf(self->rate, "%.0f fps", 1000 / frame_ms);
@@ -86,9 +109,10 @@ static void update_figures_soon(void *user) {
 }
 
 static GtkWidget *add_figure(status_line *self, const char *text) {
-    GtkWidget *label = label_new(text, NULL);
-    box_add(self->figures, gtk_separator_new(GTK_ORIENTATION_VERTICAL), false);
-    box_add(self->figures, label, false);
+    GtkWidget *label = label_new(text, NULL), *figure = box_new(GTK_ORIENTATION_HORIZONTAL, 10, NULL);
+    box_add(figure, gtk_separator_new(GTK_ORIENTATION_VERTICAL), false);
+    box_add(figure, label, false);
+    box_add(self->figures, figure, false);
     return label;
 }
 
@@ -122,6 +146,7 @@ GtkWidget *status_line_new(steering *camera, const flight *flying) {
     box_add(self->figures, position, false);
     self->points = add_figure(self, "");
     self->chunks = add_figure(self, "");
+    self->geometry = add_figure(self, "");
     self->rate = add_figure(self, "– fps");
     self->zoom = add_figure(self, "");
     box_add(line, self->figures, false);

@@ -23,7 +23,7 @@ static void stop_gliding(steering *self) {
 // Ends each move by the user's hand.
 static void moved(steering *self, framing left) {
     stop_gliding(self);
-    if (self->model->summary.has_points)
+    if (self->model->summary.has_content)
         self->framing = MAX(self->framing, left);
     viewer_announce(self->model, CHANGED_CAMERA);
 }
@@ -35,14 +35,43 @@ static bool fit(steering *self, stp_camera *camera) {
     return true;
 }
 
+static bool asked_for_a_place(const steering *self) {
+    const settings *chosen = &self->model->chosen;
+    return chosen->has_camera || (chosen->has_stored_camera && chosen->view == STP_VIEW_COUNT);
+}
+
+static bool is_placed(const steering *self) {
+    return self->framing == FRAMING_FREE || (self->framing == FRAMING_AS_ASKED && asked_for_a_place(self));
+}
+
+static framing framing_after_a_turn(const steering *self) {
+    return is_placed(self) ? FRAMING_FREE : FRAMING_TURNED;
+}
+
 static bool place_as_asked(steering *self, stp_camera *camera) {
     if (!settings_camera(&self->model->chosen, self->model->scene, aspect_of(self), camera))
         return false;
     self->fitted_distance = camera->distance;
     stp_camera whole = *camera;
-    if (self->model->chosen.has_camera)
+    if (asked_for_a_place(self))
         fit(self, &whole);
+    // A demo's camera is for a wide picture, and would cut off its ends in a narrow view.
+    if (self->model->shows_demo && !self->model->chosen.has_camera && whole.distance > camera->distance)
+        *camera = whole;
     return true;
+}
+
+// Changes when there is more or less of the data, or a mesh is stood on another axis.
+static uint64_t content_stamp(const viewer *model) {
+    uint64_t stamp = 0;
+    for (guint i = 0; i < model->layers->len; i++) {
+        const stp_layer_info *layer = viewer_layer(model, i);
+        stp_layer_style style;
+        stamp += layer->points_read + layer_element_count(layer);
+        if (stp_layer_get_style(model->scene, layer->id, &style))
+            stamp += g_str_hash(style.up);
+    }
+    return stamp;
 }
 
 // Hiding a layer leaves the camera alone, so that two surveys can be compared by switching between them.
@@ -54,18 +83,22 @@ static void follow_data(void *user) {
         self->has_pivot = false;
         self->framed_aspect = 0;
     }
-    uint64_t points = 0;
-    for (guint i = 0; i < model->layers->len; i++)
-        points += viewer_layer(model, i)->points_read;
-    bool same = points == self->framed_points && aspect_of(self) == self->framed_aspect;
-    if (self->framing > FRAMING_FITTED || !model->summary.has_points || (same && !model->summary.loading))
+    uint64_t content = content_stamp(model);
+    // A scene whose files are missing keeps its camera, to be saved again.
+    bool can_place = model->summary.has_content || model->chosen.has_stored_camera;
+    bool same = content == self->framed_content && aspect_of(self) == self->framed_aspect;
+    if (self->framing > FRAMING_FITTED || !can_place || (same && !model->summary.loading))
         return;
     stp_camera *followed = self->glide_tick ? &self->glide_to : &model->camera, camera = *followed;
     if (self->framing == FRAMING_AS_ASKED ? place_as_asked(self, &camera) : fit(self, &camera)) {
         *followed = camera;
-        self->framed_points = points;
+        self->framed_content = content;
         self->framed_aspect = aspect_of(self);
     }
+}
+
+static void forget_framing(void *user) {
+    ((steering *)user)->framed_aspect = 0;
 }
 
 steering *steering_create(view *shown) {
@@ -74,6 +107,7 @@ steering *steering_create(view *shown) {
     self->view = shown;
     self->fitted_distance = self->model->camera.distance;
     viewer_listen_first(self->model, CHANGED_SCENE | CHANGED_SIZE, follow_data, self);
+    viewer_listen(self->model, CHANGED_FIRST_VIEW, forget_framing, self);
     return self;
 }
 
@@ -119,9 +153,7 @@ void steering_home(steering *self) {
 void steering_show_side(steering *self, stp_view side) {
     stp_camera camera = destination(self);
     stp_camera_set_view(&camera, side);
-    bool placed = self->framing == FRAMING_FREE ||
-                  (self->framing == FRAMING_AS_ASKED && self->model->chosen.has_camera);
-    if (!placed && fit(self, &camera)) {
+    if (!is_placed(self) && fit(self, &camera)) {
         glide(self, &camera, FRAMING_FITTED);
         return;
     }
@@ -130,7 +162,36 @@ void steering_show_side(steering *self, stp_view side) {
     glide(self, &camera, FRAMING_FREE);
 }
 
+void steering_go_to(steering *self, const stp_camera *camera) {
+    self->has_pivot = false;
+    glide(self, camera, FRAMING_FREE);
+    steering_set_orthographic(self, camera->orthographic);
+}
+
+void steering_set_trackball(steering *self, bool trackball) {
+    stp_camera camera = destination(self);
+    double azimuth = 0, elevation = 0, roll = 0;
+    stp_camera_angles(&camera, &azimuth, &elevation, &roll);
+    stp_camera_set_angles(&camera, azimuth, elevation);
+    self->model->trackball = trackball;
+    if (!trackball && fabs(roll) > 1e-6)
+        glide(self, &camera, framing_after_a_turn(self));
+    viewer_announce(self->model, CHANGED_STYLE);
+}
+
+void steering_stay(steering *self) {
+    if (self->model->summary.has_content)
+        self->framing = framing_after_a_turn(self);
+}
+
+void steering_let_go(steering *self) {
+    stop_gliding(self);
+    self->framing = FRAMING_FREE;
+    self->has_pivot = false;
+}
+
 void steering_set_orthographic(steering *self, bool orthographic) {
+    self->model->chosen.stored_camera.orthographic = orthographic;
     self->model->chosen.orthographic = self->model->camera.orthographic = orthographic;
     self->glide_from.orthographic = self->glide_to.orthographic = orthographic;
     self->framed_aspect = 0;
@@ -169,13 +230,32 @@ bool steering_uses_pivot(const steering *self) {
            seen[0] <= self->view->width && seen[1] <= self->view->height;
 }
 
+static void centre_of_turning(const steering *self, double centre[3]) {
+    memcpy(centre, steering_uses_pivot(self) ? self->pivot : self->model->camera.target, sizeof self->pivot);
+}
+
 void steering_orbit(steering *self, double right_degrees, double down_degrees) {
-    stp_camera *camera = &self->model->camera;
     double centre[3];
-    memcpy(centre, steering_uses_pivot(self) ? self->pivot : camera->target, sizeof centre);
-    stp_camera_orbit(camera, centre, -right_degrees, down_degrees);
-    bool placed = self->framing == FRAMING_AS_ASKED && self->model->chosen.has_camera;
-    moved(self, placed ? FRAMING_FREE : FRAMING_TURNED);
+    centre_of_turning(self, centre);
+    stp_camera_orbit(&self->model->camera, centre, -right_degrees, down_degrees);
+    moved(self, framing_after_a_turn(self));
+}
+
+void steering_tumble(steering *self, const double from[2], const double to[2]) {
+    double centre[3];
+    centre_of_turning(self, centre);
+    stp_camera_tumble(&self->model->camera, centre, self->view->width, self->view->height, from, to);
+    moved(self, framing_after_a_turn(self));
+}
+
+void steering_turn(steering *self, double degrees) {
+    // The first view comes first, and that is known only when the data is.
+    if (self->glide_tick || (self->framing <= FRAMING_FITTED && viewer_is_busy(self->model)))
+        return;
+    double centre[3];
+    centre_of_turning(self, centre);
+    stp_camera_orbit(&self->model->camera, centre, degrees, 0);
+    steering_stay(self);
 }
 
 void steering_look(steering *self, double right_degrees, double down_degrees) {
@@ -185,10 +265,20 @@ void steering_look(steering *self, double right_degrees, double down_degrees) {
     moved(self, FRAMING_FREE);
 }
 
+static double depth_of(const steering *self, const double place[3]) {
+    double seen[3];
+    return project(self, place, seen) ? seen[2] : self->model->camera.distance;
+}
+
+double steering_unit_at(const steering *self, const double place[3]) {
+    const stp_camera *camera = &self->model->camera;
+    return stp_camera_pixel_size(camera, MAX(self->view->height, 1)) *
+           (camera->orthographic ? 1 : depth_of(self, place) / camera->distance);
+}
+
 static void place_at_depth_of(const steering *self, double x, double y, const double like[3],
                               double place[3]) {
-    double seen[3], origin[3], direction[3];
-    double depth = project(self, like, seen) ? seen[2] : self->model->camera.distance;
+    double origin[3], direction[3], depth = depth_of(self, like);
     stp_camera_ray(&self->model->camera, self->view->width, self->view->height, x, y, origin, direction);
     for (int i = 0; i < 3; i++)
         place[i] = origin[i] + direction[i] * depth;

@@ -16,7 +16,7 @@ typedef struct {
     view *view;
     framing framing;
     double fitted_distance; // at which the zoom is 1
-    uint64_t framed_points;
+    uint64_t framed_content;
     double framed_aspect;
 
     bool has_pivot;
@@ -35,6 +35,18 @@ void steering_fit(steering *self);
 void steering_home(steering *self);
 void steering_show_side(steering *self, stp_view side);
 
+// Glides to a camera, and takes its projection.
+void steering_go_to(steering *self, const stp_camera *camera);
+
+// Leaving the trackball glides back to level.
+void steering_set_trackball(steering *self, bool trackball);
+
+// Stops the view from following the data, as it must before a layer is moved within it.
+void steering_stay(steering *self);
+
+// Lets something else move the camera from now on.
+void steering_let_go(steering *self);
+
 void steering_set_orthographic(steering *self, bool orthographic);
 void steering_set_pivot(steering *self, const double position[3]);
 
@@ -44,6 +56,14 @@ bool steering_uses_pivot(const steering *self);
 // Around the pivot, and around the eye. Degrees count to the right and down, as the pointer moves.
 void steering_orbit(steering *self, double right_degrees, double down_degrees);
 void steering_look(steering *self, double right_degrees, double down_degrees);
+
+void steering_tumble(steering *self, const double from[2], const double to[2]);
+
+// Around the vertical, for an animation, which announces it. It gives way to a glide.
+void steering_turn(steering *self, double degrees);
+
+// The size in the scene of one of the view's units, as deep as `place`.
+double steering_unit_at(const steering *self, const double place[3]);
 
 // The place under a position in the view, as deep as `pick`, or without one as deep as the target.
 void steering_place_under(const steering *self, double x, double y, const stp_pick *pick, double place[3]);

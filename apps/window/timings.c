@@ -14,7 +14,7 @@ static void count_steady_interval(timings *self, double milliseconds) {
 
 void timings_count_frame(timings *self, const drawn_frame *shown, bool loading) {
     gint64 now = g_get_monotonic_time();
-    if (!self->first_picture && shown->result.points_drawn > 0)
+    if (!self->first_picture && (shown->result.points_drawn > 0 || shown->request.has_geometry))
         self->first_picture = now;
     if (!self->complete && self->first_picture && shown->result.complete && !loading)
         self->complete = now;

@@ -42,7 +42,7 @@ void ask_for_url(window *owner) {
 
     GtkWidget *column = box_new(GTK_ORIENTATION_VERTICAL, 8, NULL);
     gtk_container_set_border_width(GTK_CONTAINER(column), 12);
-    box_add(column, label_new("The http:// or https:// address of a COPC, LAZ or LAS file", NULL), false);
+    box_add(column, label_new("The http:// or https:// address of a point cloud or a mesh", NULL), false);
     box_add(column, self->entry, false);
     box_add(gtk_dialog_get_content_area(GTK_DIALOG(dialog)), column, true);
     g_signal_connect_swapped(self->entry, "changed", G_CALLBACK(on_typed), self);

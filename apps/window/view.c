@@ -7,19 +7,24 @@
 enum {
     REST_MS = 150,         // without a change for this long, the camera is at rest
     INSTANT_FRAME_MS = 80, // a frame this quick needs no preview before it
+    FLUENT_FRAME_MS = 20,  // and one this quick will do for an animation
     MOST_PICK_RADIUS = 32,
     LEAST_SIDE = 120,
 };
 
 frame_request view_frame(const view *self, stp_detail detail) {
+    const viewer *model = self->model;
     int scale = gtk_widget_get_scale_factor(self->widget);
     return (frame_request){
-        .frame = {.camera = self->model->camera,
-                  .style = self->model->chosen.style,
+        .frame = {.camera = model->camera,
+                  .style = model->chosen.style,
                   .detail = detail,
-                  .scale = scale},
+                  .scale = model->given.scale > 0 ? model->given.scale : MIN(scale, MOST_PIXEL_SCALE)},
         .width = MIN(self->width * scale, STP_PICTURE_MAX_SIDE),
         .height = MIN(self->height * scale, STP_PICTURE_MAX_SIDE),
+        .density = scale,
+        .has_geometry =
+            model->summary.triangles > 0 || (model->summary.has_content && model->summary.points == 0),
         .time = g_get_monotonic_time(),
         .movement = self->moving ? self->movement : 0,
     };
@@ -44,12 +49,22 @@ static void on_rest(void *user) {
     request_frame(self, STP_DETAIL_LOADED);
 }
 
-static void on_camera_changed(void *user) {
-    view *self = user;
+static void move(view *self, stp_detail detail) {
     if (!self->moving)
         self->movement++;
     self->moving = true;
-    request_frame(self, STP_DETAIL_PREVIEW);
+    request_frame(self, detail);
+    alarm_set(self->rest, REST_MS);
+}
+
+static void on_camera_changed(void *user) {
+    move(user, STP_DETAIL_PREVIEW);
+}
+
+// An animation may go on for minutes, so it keeps its smooth edges where that is cheap.
+static void on_motion(void *user) {
+    view *self = user;
+    move(self, self->full_frame_ms < FLUENT_FRAME_MS ? STP_DETAIL_LOADED : STP_DETAIL_PREVIEW);
 }
 
 static void redraw_at_once(void *user) {
@@ -105,7 +120,7 @@ static void on_left_gpu(void *user, const stp_error *cause) {
 // While the window is resized the picture lags behind; it is kept in the middle.
 static void paint_picture(const view *self, cairo_t *cr, const drawn_frame *shown) {
     const stp_picture *picture = &shown->picture;
-    int scale = (int)shown->request.frame.scale;
+    int scale = shown->request.density;
     int left = (self->width - picture->width / scale) / 2, top = (self->height - picture->height / scale) / 2;
     bool opaque = shown->request.frame.style.background != 0;
     cairo_surface_t *surface = cairo_image_surface_create_for_data(
@@ -159,6 +174,7 @@ view *view_create(viewer *model, timings *times) {
     g_signal_connect(self->widget, "size-allocate", G_CALLBACK(on_size_allocate), self);
     g_signal_connect_swapped(self->widget, "notify::scale-factor", G_CALLBACK(redraw_at_once), self);
     viewer_listen(model, CHANGED_CAMERA, on_camera_changed, self);
+    viewer_listen(model, CHANGED_MOTION, on_motion, self);
     viewer_listen(model, CHANGED_STYLE | CHANGED_SIZE, redraw_at_once, self);
     viewer_listen(model, CHANGED_SCENE, on_scene_changed, self);
     return self;

@@ -23,12 +23,14 @@ static void on_scene_changed(void *user) {
 
 viewer *viewer_create(const settings *chosen, stp_context *context) {
     viewer *self = g_new0(viewer, 1);
-    self->chosen = *chosen;
+    self->given = self->chosen = *chosen;
     g_strlcpy(self->filter, chosen->style.where, sizeof self->filter);
     self->camera = stp_camera_default();
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
-    self->inputs = g_ptr_array_new_with_free_func(g_free);
+    self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->layer_style = stp_layer_style_default();
+    self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
     self->tasks = g_ptr_array_new();
     self->notices = g_ptr_array_new_with_free_func(g_free);
     self->listeners = g_array_new(FALSE, FALSE, sizeof(subscription));
@@ -47,7 +49,10 @@ void viewer_destroy(viewer *self) {
     g_array_unref(self->listeners);
     g_ptr_array_unref(self->notices);
     g_ptr_array_unref(self->tasks);
-    g_ptr_array_unref(self->inputs);
+    g_array_unref(self->viewpoints);
+    g_hash_table_unref(self->first_poses);
+    g_free(self->scene_path);
+    g_free(self->last_folder);
     g_array_unref(self->layers);
     g_free(self->news);
     g_free(self);
@@ -79,16 +84,24 @@ void viewer_announce(viewer *self, unsigned changes) {
     }
 }
 
+uint64_t layer_element_count(const stp_layer_info *layer) {
+    return layer->points + layer->triangles + layer->lines + layer->labels;
+}
+
 // Waits for the end of the reading, since the message says how much is left out.
 static void report_problem_once(viewer *self, const stp_layer_info *layer) {
+    static const char *const NOTHING[] = {[STP_LAYER_POINTS] = "no points",
+                                          [STP_LAYER_MESH] = "no triangles",
+                                          [STP_LAYER_LINES] = "nothing to draw",
+                                          [STP_LAYER_MISSING] = "nothing"};
     bool damaged = layer->problem.code != STP_OK;
-    if (layer->loading || layer->paused || (!damaged && layer->points > 0) ||
+    if (layer->loading || layer->paused || (!damaged && layer_element_count(layer) > 0) ||
         !g_hash_table_add(self->reported_layers, GUINT_TO_POINTER(layer->id)))
         return;
     if (damaged)
         viewer_notify(self, NOTICE_WARNING, "%s", layer->problem.message);
     else
-        viewer_notify(self, NOTICE_WARNING, "%s: it holds no points", layer->name);
+        viewer_notify(self, NOTICE_WARNING, "%s: it holds %s", layer->name, NOTHING[layer->kind]);
 }
 
 // A note that a layer opens with is seen in the panel. One that comes later, such as a failed sort, is not.
@@ -128,6 +141,25 @@ bool viewer_set_filter(viewer *self, const char *text, stp_error *mistake) {
     return true;
 }
 
+static void welcome_layer(viewer *self, const stp_layer_info *layer) {
+    self->selected = self->newest = layer->id;
+    self->tool = TOOL_ORBIT;
+    stp_pose pose;
+    if (layer->shape && stp_layer_get_pose(self->scene, layer->id, &pose))
+        g_hash_table_insert(self->first_poses, GUINT_TO_POINTER(layer->id), g_memdup2(&pose, sizeof pose));
+    // Unlike a cloud's note, a mesh's says that it does not look as it should.
+    if (layer->kind == STP_LAYER_MESH && layer->note[0])
+        viewer_notify(self, NOTICE_WARNING, "%s: %s", layer->name, layer->note);
+}
+
+static void review_selection(viewer *self) {
+    if (!viewer_selected(self)) {
+        self->selected = self->layers->len > 0 ? viewer_layer(self, self->layers->len - 1)->id : 0;
+        self->tool = TOOL_ORBIT;
+    }
+    stp_layer_get_style(self->scene, self->selected, &self->layer_style);
+}
+
 void viewer_refresh(viewer *self) {
     g_autoptr(GArray) before = g_array_copy(self->layers);
     g_array_set_size(self->layers, 0);
@@ -139,11 +171,14 @@ void viewer_refresh(viewer *self) {
         self->summary.loading && self->summary.points - self->summary.points_read > LONG_WAIT_POINTS;
     int frame_times = long_wait ? FRAME_TIMES_IN_A_LONG_WAIT : FRAME_TIMES_PER_REFRESH;
     int spaced_ms = (int)CLAMP(self->frame.milliseconds * frame_times, REFRESH_MS, MOST_REFRESH_MS);
-    atomic_store(&self->refresh_ms, self->summary.has_points ? spaced_ms : FIRST_REFRESH_MS);
+    atomic_store(&self->refresh_ms, self->summary.has_content ? spaced_ms : FIRST_REFRESH_MS);
     for (guint i = 0; i < self->layers->len; i++) {
         report_problem_once(self, viewer_layer(self, i));
         report_late_note(self, viewer_layer(self, i), before);
+        if (viewer_layer(self, i)->id > self->newest)
+            welcome_layer(self, viewer_layer(self, i));
     }
+    review_selection(self);
     apply_filter(self);
     viewer_announce(self, CHANGED_SCENE | CHANGED_TASKS);
 }
@@ -154,6 +189,34 @@ void viewer_refresh_soon(viewer *self) {
 
 const stp_layer_info *viewer_layer(const viewer *self, size_t index) {
     return &g_array_index(self->layers, stp_layer_info, index);
+}
+
+const stp_layer_info *viewer_selected(const viewer *self) {
+    for (guint i = 0; i < self->layers->len; i++) {
+        if (viewer_layer(self, i)->id == self->selected)
+            return viewer_layer(self, i);
+    }
+    return NULL;
+}
+
+void viewer_select(viewer *self, stp_layer_id id) {
+    self->selected = id;
+    review_selection(self);
+    viewer_announce(self, CHANGED_SELECTION);
+}
+
+void viewer_set_tool(viewer *self, drag_tool tool) {
+    self->tool = tool;
+    viewer_set_news(self, NULL);
+    viewer_announce(self, CHANGED_SELECTION);
+}
+
+bool viewer_has_layer_of(const viewer *self, stp_layer_kind kind) {
+    for (guint i = 0; i < self->layers->len; i++) {
+        if (viewer_layer(self, i)->kind == kind)
+            return true;
+    }
+    return false;
 }
 
 bool viewer_is_busy(const viewer *self) {

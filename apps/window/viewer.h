@@ -13,17 +13,29 @@ typedef enum {
     CHANGED_TASKS = 1 << 4,
     CHANGED_NOTICES = 1 << 5,
     CHANGED_HINT = 1 << 6,
-    CHANGED_SIZE = 1 << 7, // of the view
+    CHANGED_SIZE = 1 << 7,      // of the view
+    CHANGED_MOTION = 1 << 8,    // a layer has moved, or the camera has by itself
+    CHANGED_SELECTION = 1 << 9, // the user has chosen a layer, or what dragging does to it
+    CHANGED_DOCUMENT = 1 << 10,
+    CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
 } change;
+
+// What a left drag does.
+typedef enum { TOOL_ORBIT, TOOL_MOVE, TOOL_ROTATE, TOOL_SCALE } drag_tool;
 
 typedef enum { NOTICE_WARNING, NOTICE_ERROR } notice_kind;
 
 typedef struct {
-    settings chosen; // starts as the command line; its style is the one in use
+    settings given;  // the command line
+    settings chosen; // starts as that; its style is the one in use
     stp_context *context;
     stp_scene *scene;
     GArray *layers; // of stp_layer_info
     stp_scene_summary summary;
+    stp_layer_id selected, newest; // the first is 0 only without layers
+    stp_layer_style layer_style;   // the selected layer's
+    GHashTable *first_poses;       // of the shapes, by id
+    drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
     char filter[STP_FILTER_SIZE];
@@ -31,9 +43,20 @@ typedef struct {
     bool filter_problem_reported;
     stp_camera camera;
     stp_frame_result frame;
+    bool trackball, auto_rotate;
+    GArray *viewpoints; // of stp_viewpoint
+
+    // See document.h.
+    char *scene_path; // or NULL
+    bool layers_unsaved, viewpoints_unsaved;
+    stp_style saved_style;
+    bool shows_demo;
+    // After either of these, the layers' files alone may not give the same coordinates.
+    bool lost_a_cloud, read_a_scene_file;
 
     bool used_network;  // a URL has been asked for
-    GPtrArray *inputs;  // the local paths that were opened, which nothing may overwrite
+    char *last_folder;  // that a file was opened from, or NULL
+    unsigned openings;  // tasks that may still add layers
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first
     notice_kind worst_notice;
@@ -63,7 +86,11 @@ void viewer_refresh(viewer *self);
 void viewer_refresh_soon(viewer *self);
 
 const stp_layer_info *viewer_layer(const viewer *self, size_t index);
-bool viewer_is_busy(const viewer *self); // loading, or with a task under way
+const stp_layer_info *viewer_selected(const viewer *self); // NULL without layers
+void viewer_select(viewer *self, stp_layer_id id);
+void viewer_set_tool(viewer *self, drag_tool tool);
+bool viewer_has_layer_of(const viewer *self, stp_layer_kind kind); // hidden or not
+bool viewer_is_busy(const viewer *self);                           // loading, or with a task under way
 bool viewer_is_paused(const viewer *self);
 void viewer_pause_loading(viewer *self, bool paused);
 
@@ -83,3 +110,6 @@ void viewer_clear_notices(viewer *self);
 // A hint is not copied, and stays until it is replaced. News goes when the camera next moves.
 void viewer_set_hint(viewer *self, const char *hint);
 void viewer_set_news(viewer *self, const char *news);
+
+// Points, triangles, lines and labels together.
+uint64_t layer_element_count(const stp_layer_info *layer);

@@ -174,6 +174,55 @@ GtkWidget *clear_button_new(const char *name) {
     return button;
 }
 
+GtkWidget *as_small_button(GtkWidget *button) {
+    add_style_classes(button, "flat small caption");
+    gtk_widget_set_focus_on_click(button, FALSE);
+    gtk_widget_set_valign(button, GTK_ALIGN_START);
+    return button;
+}
+
+GtkWidget *add_section(GtkWidget *page, const char *title, GtkWidget **heading) {
+    GtkWidget *section = box_new(GTK_ORIENTATION_VERTICAL, 4, NULL);
+    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 2, NULL);
+    box_add(row, label_new(title, "heading"), true);
+    box_add(section, row, false);
+    box_add(page, section, false);
+    if (heading)
+        *heading = row;
+    return section;
+}
+
+GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *text, GtkWidget *control) {
+    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 8, NULL), *label = gtk_label_new(text);
+    gtk_label_set_xalign(GTK_LABEL(label), 0);
+    gtk_size_group_add_widget(labels, label);
+    box_add(row, label, false);
+    box_add(row, control, true);
+    box_add(section, row, false);
+    return row;
+}
+
+void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions) {
+    GtkFileFilter *filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, name);
+    g_auto(GStrv) each = g_strsplit(extensions ? extensions : "", " ", -1);
+    for (char **extension = each; *extension; extension++) {
+        g_autoptr(GString) pattern = g_string_new("*.");
+        for (const char *letter = *extension; *letter; letter++)
+            g_string_append_printf(pattern, "[%c%c]", *letter, g_ascii_toupper(*letter));
+        gtk_file_filter_add_pattern(filter, pattern->str);
+    }
+    if (!extensions)
+        gtk_file_filter_add_pattern(filter, "*");
+    gtk_file_chooser_add_filter(chooser, filter);
+}
+
+void copy_to_clipboard(const char *text) {
+    GtkClipboard *clipboard = gtk_clipboard_get(GDK_SELECTION_CLIPBOARD);
+    gtk_clipboard_set_text(clipboard, text, -1);
+    gtk_clipboard_set_can_store(clipboard, NULL, 0);
+}
+
 void set_accessible_name(GtkWidget *widget, const char *name) {
     atk_object_set_name(gtk_widget_get_accessible(widget), name);
 }

@@ -54,6 +54,20 @@ GtkWidget *icon_button_new(const char *icon, const char *name);
 // The button at the end of a row of linked entries.
 GtkWidget *clear_button_new(const char *name);
 
+// A flat button with small text, for the end of a heading.
+GtkWidget *as_small_button(GtkWidget *button);
+
+// A column under a heading, which is added to `page`. `heading` may be NULL; it is set to the heading's row.
+GtkWidget *add_section(GtkWidget *page, const char *title, GtkWidget **heading);
+
+// Adds a control with a label before it, and returns their row.
+GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *text, GtkWidget *control);
+
+// `extensions` have spaces between them and match in any case. NULL matches every file.
+void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions);
+
+void copy_to_clipboard(const char *text);
+
 void set_accessible_name(GtkWidget *widget, const char *name);
 
 // Whether the focus in this widget's window is in an entry.

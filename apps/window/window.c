@@ -1,6 +1,8 @@
 #include "window/window.h"
 
 #include "window/actions.h"
+#include "window/closing.h"
+#include "window/document.h"
 #include "window/file_dialogs.h"
 #include "window/keyboard.h"
 #include "window/mouse.h"
@@ -13,7 +15,7 @@
 #include "window/widgets.h"
 
 static const double SHARE_OF_SCREEN = 0.88;
-enum { TOOL_BAR_WIDTH = 1000 };
+enum { TOOL_BAR_WIDTH = 1020 };
 
 static const char STYLE_SHEET[] =
     ".tool-bar { padding: 5px 6px; }"
@@ -21,6 +23,16 @@ static const char STYLE_SHEET[] =
     ".side-panel { padding: 10px 12px; }"
     ".side-panel .linked button, .side-panel entry { min-height: 24px; padding: 2px 6px; }"
     ".side-panel scale { padding-top: 8px; padding-bottom: 8px; }"
+    ".side-panel button.combo, .side-panel button.compact { min-height: 24px; padding: 2px 6px; }"
+    ".side-panel .tabs button { min-width: 0; border-radius: 0; border: none; background: none;"
+    " box-shadow: inset 0 -1px alpha(currentColor, 0.2); }"
+    ".side-panel .tabs button:hover { background: alpha(currentColor, 0.06); }"
+    ".side-panel .tabs button:checked { box-shadow: inset 0 -3px @theme_selected_bg_color; }"
+    ".side-panel list { background: none; }"
+    ".side-panel row { padding: 2px 2px 2px 4px; border-radius: 5px; }"
+    ".side-panel row:selected { background: alpha(@theme_selected_bg_color, 0.18); }"
+    ".side-panel row:selected, .side-panel row:selected label, .side-panel row:selected button"
+    " { color: @theme_fg_color; }"
     ".status-line { padding: 1px 10px; min-height: 1.9em; font-size: 92%; }"
     ".status-line label, .count { font-feature-settings: 'tnum'; }"
     ".status-line progressbar trough { min-width: 110px; }"
@@ -32,7 +44,7 @@ static const char STYLE_SHEET[] =
     ".title-large { font-size: 200%; font-weight: bold; }"
     ".key { padding: 1px 6px; border-radius: 4px; background: alpha(currentColor, 0.1); }"
     ".mistake { color: mix(@error_color, @theme_fg_color, 0.2); }"
-    ".problem { color: mix(@warning_color, @theme_fg_color, 0.35); }";
+    ".problem, .side-panel row:selected label.problem { color: mix(@warning_color, @theme_fg_color, 0.35); }";
 
 static void install_style_sheet(void) {
     g_autoptr(GtkCssProvider) provider = gtk_css_provider_new();
@@ -50,8 +62,10 @@ static void update_page_and_title(void *user) {
         if (gtk_stack_get_visible_child(GTK_STACK(self->pages)) == self->workspace)
             gtk_widget_grab_focus(self->view->widget);
     }
-    g_autoptr(GString) title = g_string_new(layers > 0 ? viewer_layer(self->model, 0)->name : "");
-    if (layers > 1)
+    g_autofree char *name = document_name(self->model);
+    g_autoptr(GString) title = g_string_new(layers > 0 && document_is_unsaved(self->model) ? "*" : "");
+    g_string_append(title, layers > 0 ? name : "");
+    if (layers > 1 && !self->model->scene_path)
         g_string_append_printf(title, " and %u more", layers - 1);
     g_string_append(title, layers > 0 ? " – stippel" : "stippel");
     if (g_strcmp0(gtk_window_get_title(self->toplevel), title->str) != 0)
@@ -63,7 +77,7 @@ static void add_separator(GtkWidget *column) {
 }
 
 static void lay_out(window *self) {
-    self->side_panel = side_panel_new(self->model);
+    self->side_panel = side_panel_new(self->camera);
     self->workspace = box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL);
     box_add(self->workspace, self->side_panel, false);
     box_add(self->workspace, self->view->widget, true);
@@ -85,7 +99,7 @@ static void lay_out(window *self) {
 
 // The widgets outlive the main loop, so that no answer from another thread finds them gone.
 static gboolean on_delete(window *self) {
-    g_application_quit(G_APPLICATION(gtk_window_get_application(self->toplevel)));
+    close_or_ask(self);
     return GDK_EVENT_STOP;
 }
 
@@ -104,13 +118,16 @@ window *window_create(GtkApplication *application, const settings *chosen, stp_c
     self->view = shown;
     self->camera = steering_create(shown);
     self->flying = flight_attach(self->camera);
-    mouse_attach(self->camera, self->flying);
+    self->touring = tour_attach(self->toplevel, self->camera);
+    self->saver = scene_saver_attach(shown);
+    mouse_attach(self->camera, self->flying, animation_attach(self->camera, self->flying, self->touring));
     keyboard_attach(self->toplevel, self->camera, self->flying);
     accept_dropped_files(self);
     lay_out(self);
     actions_install(self);
     g_signal_connect_swapped(self->toplevel, "delete-event", G_CALLBACK(on_delete), self);
-    viewer_listen(model, CHANGED_SCENE | CHANGED_TASKS, update_page_and_title, self);
+    viewer_listen(model, CHANGED_SCENE | CHANGED_STYLE | CHANGED_TASKS | CHANGED_DOCUMENT,
+                  update_page_and_title, self);
     viewer_announce(model, CHANGED_SCENE | CHANGED_STYLE | CHANGED_TASKS);
     return self;
 }

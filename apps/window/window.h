@@ -1,7 +1,9 @@
 // The window: the view, one tool bar, one side panel and a status line, around one viewer.
 #pragma once
 
-#include "window/flight.h"
+#include "window/animation.h"
+#include "window/scene_saver.h"
+#include "window/tour.h"
 
 typedef struct {
     GtkWindow *toplevel;
@@ -9,6 +11,8 @@ typedef struct {
     view *view;
     steering *camera;
     flight *flying;
+    tour *touring;
+    scene_saver *saver;
     GtkWidget *pages, *workspace, *side_panel;
     GtkWidget *shortcuts;         // made when first asked for
     GtkFileChooserNative *dialog; // the last one that was shown

@@ -1,0 +1,64 @@
+#include "window/new_shape.h"
+
+#include "window/editing.h"
+#include "window/widgets.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PICK_RADIUS = 16 };
+static const double SHARE_OF_VIEW = 0.15, PYRAMID_TOP = 0.5;
+
+typedef struct {
+    steering *camera;
+    stp_shape_kind kind;
+} order;
+
+// 1, 2 or 5 times a power of ten.
+static double round_size(double size) {
+    double power = pow(10, floor(log10(size))), digit = size / power;
+    return power * (digit < 1.5 ? 1 : digit < 3.5 ? 2 : digit < 7.5 ? 5 : 10);
+}
+
+static bool is_taken(const viewer *model, const char *name) {
+    for (guint i = 0; i < model->layers->len; i++) {
+        if (strcmp(viewer_layer(model, i)->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_shape(steering *camera, stp_shape_kind kind, const double place[3], double size) {
+    viewer *model = camera->model;
+    char name[STP_NAME_SIZE];
+    g_strlcpy(name, stp_shape_name(kind), sizeof name);
+    for (unsigned number = 2; is_taken(model, name); number++)
+        g_snprintf(name, sizeof name, "%s %u", stp_shape_name(kind), number);
+    stp_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {size, size, size}};
+    stp_scene_to_world(model->scene, place, pose.position);
+    steering_stay(camera);
+    edit_add_shape(model, &(stp_shape){.kind = kind, .name = name, .top = PYRAMID_TOP}, &pose);
+}
+
+static void add_at(steering *camera, stp_shape_kind kind, const double place[3]) {
+    double side = MIN(camera->view->width, camera->view->height) * steering_unit_at(camera, place);
+    add_shape(camera, kind, place, round_size(side * SHARE_OF_VIEW));
+}
+
+static void on_picked(void *user, const stp_pick *pick) {
+    const order *wanted = user;
+    add_at(wanted->camera, wanted->kind, pick ? pick->position : wanted->camera->model->camera.target);
+}
+
+void add_shape_in_view(steering *camera, stp_shape_kind kind) {
+    view *shown = camera->view;
+    if (camera->model->layers->len == 0) {
+        add_shape(camera, kind, (double[3]){0, 0, 0}, 1);
+    } else if (steering_uses_pivot(camera)) {
+        add_at(camera, kind, camera->pivot);
+    } else {
+        order *wanted = widget_state(shown->widget, sizeof *wanted); // the answer may never come
+        *wanted = (order){camera, kind};
+        view_pick(shown, shown->width / 2.0, shown->height / 2.0, PICK_RADIUS, on_picked, wanted);
+    }
+}

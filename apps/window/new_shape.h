@@ -1,0 +1,7 @@
+// Where a new shape goes, and how large it is.
+#pragma once
+
+#include "window/steering.h"
+
+// At the pivot, or else at what is in the middle of the view. It appears a moment later.
+void add_shape_in_view(steering *camera, stp_shape_kind kind);
