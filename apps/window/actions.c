@@ -27,9 +27,7 @@ static void update_actions(void *user) {
 static void on_activate(GSimpleAction *action, GVariant *parameter, window *owner) {
     (void)parameter;
     const command *chosen = find_command(g_action_get_name(G_ACTION(action)));
-    // What has been typed takes effect when its entry is left, and the command should see it.
-    if (is_typing(owner->view->widget))
-        gtk_window_set_focus(owner->toplevel, NULL);
+    stop_typing(owner->view->widget);
     // A toggle button has flipped by itself. Going along with that first lets the update flip it back.
     if (chosen->checked)
         g_simple_action_set_state(action, g_variant_new_boolean(!chosen->checked(owner, chosen)));

@@ -2,6 +2,7 @@
 
 #include "window/document.h"
 #include "window/file_dialogs.h"
+#include "window/widgets.h"
 
 static void quit(window *owner) {
     g_application_quit(G_APPLICATION(gtk_window_get_application(owner->toplevel)));
@@ -20,7 +21,7 @@ static void on_response(GtkWidget *dialog, int response, window *owner) {
 
 void close_or_ask(window *owner) {
     flight_set(owner->flying, false);
-    gtk_window_set_focus(owner->toplevel, NULL); // what has been typed takes effect
+    stop_typing(owner->view->widget);
     if (!document_is_unsaved(owner->model) && !scene_saver_is_waiting(owner->saver)) {
         quit(owner);
         return;

@@ -137,8 +137,10 @@ static void update(void *user) {
 }
 
 static void on_row_chosen(layer_list *self, GtkListBoxRow *item) {
-    if (item && !self->updating)
-        viewer_select(self->model, ((layer_row *)g_object_get_data(G_OBJECT(item), "row"))->id);
+    if (!item || self->updating)
+        return;
+    stop_typing(self->box); // it is meant for the layer that has been selected so far
+    viewer_select(self->model, ((layer_row *)g_object_get_data(G_OBJECT(item), "row"))->id);
 }
 
 // A new layer comes last, where a long list would hide it.

@@ -10,7 +10,7 @@ enum { UPDATE_INTERVAL_MS = 100 };
 static const struct {
     const char *title, *meaning, *command, *news;
 } KINDS[] = {
-    [MATRIX_OF_LAYER] = {"Matrix", "From the layer's own coordinates to the world's", "copy-layer-matrix",
+    [MATRIX_OF_LAYER] = {"Matrix", "From its own coordinates to the world's", "copy-layer-matrix",
                          "Copied the layer's matrix"},
     [MATRIX_OF_CAMERA] = {"Camera matrix", "From the world to right, up and back from the eye",
                           "copy-camera-matrix", "Copied the camera's matrix"},
@@ -76,8 +76,9 @@ GtkWidget *matrix_panel_new(viewer *model, matrix_kind kind) {
               *title = box_new(GTK_ORIENTATION_HORIZONTAL, 2, NULL);
     gtk_widget_set_valign(fold, GTK_ALIGN_CENTER);
     g_object_bind_property(fold, "expanded", self->grid, "visible", G_BINDING_SYNC_CREATE);
-    box_add(title, fold, true);
-    box_add(title, as_small_button(command_button(KINDS[kind].command, "Copy", NULL)), false);
+    box_add(title, fold, false);
+    gtk_box_pack_end(GTK_BOX(title), as_small_button(command_button(KINDS[kind].command, "Copy", NULL)),
+                     FALSE, FALSE, 0);
     box_add(column, title, false);
     box_add(column, self->grid, false);
     g_signal_connect_swapped(self->grid, "map", G_CALLBACK(update_soon), self);

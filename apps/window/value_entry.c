@@ -24,17 +24,13 @@ static void hand_over(GtkWidget *entry, GParamSpec *property, const receiver *ta
         target->receive(target->user, entry, text);
 }
 
-static void leave(GtkWidget *entry) {
-    gtk_window_set_focus(GTK_WINDOW(gtk_widget_get_toplevel(entry)), NULL);
-}
-
 GtkWidget *value_entry_new(const char *name, entry_receiver *receive, void *user) {
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "width-chars", 3, "max-width-chars", 3, NULL);
     receiver *target = widget_state(entry, sizeof *target);
     *target = (receiver){receive, user};
     value_entry_reset(entry, "");
     set_accessible_name(entry, name);
-    g_signal_connect(entry, "activate", G_CALLBACK(leave), NULL);
+    g_signal_connect(entry, "activate", G_CALLBACK(stop_typing), NULL);
     g_signal_connect(entry, "notify::is-focus", G_CALLBACK(hand_over), target);
     return entry;
 }

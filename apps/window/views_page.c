@@ -21,6 +21,7 @@ typedef struct {
 } views_page;
 
 static void on_go(viewpoint_row *row) {
+    stop_typing(row->box);
     steering_go_to(row->camera, &viewpoint_at(row->camera->model, row->index)->camera);
 }
 
@@ -33,7 +34,7 @@ static void on_named(void *user, GtkWidget *entry, const char *text) {
 
 static void on_remove(viewpoint_row *row) {
     // A name that is being typed has to reach its viewpoint before the rows shift.
-    gtk_window_set_focus(GTK_WINDOW(gtk_widget_get_toplevel(row->box)), NULL);
+    stop_typing(row->box);
     viewpoints_remove(row->camera->model, row->index);
 }
 

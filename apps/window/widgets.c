@@ -232,6 +232,11 @@ bool is_typing(GtkWidget *widget) {
     return GTK_IS_WINDOW(toplevel) && GTK_IS_EDITABLE(gtk_window_get_focus(GTK_WINDOW(toplevel)));
 }
 
+void stop_typing(GtkWidget *widget) {
+    if (is_typing(widget))
+        gtk_window_set_focus(GTK_WINDOW(gtk_widget_get_toplevel(widget)), NULL);
+}
+
 char *capitalized(const char *name) {
     char *text = g_strdup(name);
     text[0] = g_ascii_toupper(text[0]);

@@ -73,6 +73,9 @@ void set_accessible_name(GtkWidget *widget, const char *name);
 // Whether the focus in this widget's window is in an entry.
 bool is_typing(GtkWidget *widget);
 
+// Leaves that entry, so that what has been typed in it takes effect.
+void stop_typing(GtkWidget *widget);
+
 // "top" becomes "Top". Free it with g_free.
 char *capitalized(const char *name);
 
