@@ -8,7 +8,7 @@ RUN_PACKAGES="build-essential meson ninja-build pkg-config binutils
 
 TEST_PACKAGES="$RUN_PACKAGES
     libcmocka-dev libegl-mesa0 libgl1-mesa-dri libopengl0 nginx-light openssl assimp-utils ffmpeg
-    xvfb xauth openbox xdotool dbus at-spi2-core
+    xvfb xauth openbox xdotool xclip dbus at-spi2-core
     python3 python3-pyatspi python3-pil python3-numpy python3-gi gir1.2-gtk-3.0"
 
 LINT_PACKAGES="$TEST_PACKAGES

@@ -1,4 +1,5 @@
 """What the window's tests share."""
+import os
 import re
 import subprocess
 import sys
@@ -7,8 +8,10 @@ import time
 import unittest
 from pathlib import Path
 
+import numpy as np
+
 import scans
-from desktop import active_title, wait_for, xdotool
+from desktop import PATIENCE_S, active_title, drag, type_and_enter, wait_for, xdotool
 from driver import Window
 
 WIDTH, HEIGHT = 720, 600
@@ -134,3 +137,51 @@ class WindowCase(unittest.TestCase):
 
     def point_at(self, position):
         xdotool("mousemove", *self.window.on_screen(position))
+
+    def drag_by(self, button, start, offset):
+        drag(button, self.window.on_screen(start), self.window.on_screen(np.add(start, offset)))
+
+    def choose(self, combo, entry):
+        """Picks an entry of a drop-down list as a screen reader does, which needs no pop-up."""
+        self.window.wait_for_state(combo, "combo box", "SENSITIVE")
+        control = self.window.find(combo, "combo box")
+        self.assertTrue(control.querySelection().selectChild([item.name for item in control[0]].index(entry)))
+
+    def from_menu(self, menu, item):
+        self.window.click(f"{menu} menu")
+        self.window.click(item, "push button")
+        xdotool("mousemove", 0, 0)  # or a tooltip of what lay under the menu may cover the view
+
+    def text_of(self, entry):
+        return self.window.find(entry, "text").queryText().getText(0, -1)
+
+    def enter(self, entry, text):
+        self.window.click(entry, "text")
+        xdotool("key", "ctrl+a")
+        type_and_enter(text)
+
+    def copied(self, news):
+        """The clipboard's text, once the status line has that news."""
+        self.window.find(news, "label")
+        return subprocess.run(["xclip", "-out", "-selection", "clipboard"], check=True, capture_output=True,
+                              text=True, timeout=PATIENCE_S).stdout
+
+    def copied_matrix(self):
+        self.window.click("Copy", "push button")
+        return np.array([line.split(" ") for line in self.copied("Copied .* matrix").splitlines()], float)
+
+
+class FileCase(WindowCase):
+    def start(self, *arguments, **environment):
+        # The file dialog makes GLib drop tables of its own, and only whole stacks tell those from our leaks.
+        unwinding = f"{os.environ.get('ASAN_OPTIONS', '')}:fast_unwind_on_malloc=0:malloc_context_size=7"
+        return super().start(*arguments, ASAN_OPTIONS=unwinding, **environment)
+
+    def answer_dialog(self, title, path):
+        self.window.wait_for_focus(title)
+        # Completion would take a part in the typing, so the name is put in at one stroke.
+        xdotool("key", "ctrl+l")
+        entry = wait_for(self.window.focused_entry, "the dialog's entry")
+        entry.queryEditableText().setTextContents(str(path))
+        self.window.wait_for_state("Open|Save", "push button", "SENSITIVE")
+        xdotool("key", "Return")

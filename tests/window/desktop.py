@@ -28,7 +28,7 @@ def xdotool(*arguments):
 
 
 def type_and_enter(text):
-    xdotool("type", text)
+    xdotool("type", "--", text)
     xdotool("key", "Return")
 
 

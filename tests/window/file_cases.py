@@ -6,32 +6,16 @@ import numpy as np
 from PIL import Image
 
 import scans
-from case import PLAIN, POINTS, WindowCase
+from case import PLAIN, POINTS, FileCase, WindowCase
 from desktop import PATIENCE_S, wait_for, xdotool
 from scans import BLUE, RED, YELLOW, area, changed_share
-
-
-class FileCase(WindowCase):
-    def start(self, *arguments, **environment):
-        # The file dialog makes GLib drop tables of its own, and only whole stacks tell those from our leaks.
-        unwinding = f"{os.environ.get('ASAN_OPTIONS', '')}:fast_unwind_on_malloc=0:malloc_context_size=7"
-        return super().start(*arguments, ASAN_OPTIONS=unwinding, **environment)
-
-    def answer_dialog(self, title, path):
-        self.window.wait_for_focus(title)
-        # Completion would take a part in the typing, so the name is put in at one stroke.
-        xdotool("key", "ctrl+l")
-        entry = wait_for(self.window.focused_entry, "the dialog's entry")
-        entry.queryEditableText().setTextContents(str(path))
-        self.window.wait_for_state("Open|Save", "push button", "SENSITIVE")
-        xdotool("key", "Return")
 
 
 class Opening(FileCase):
     def test_the_empty_window_offers_the_demo(self):
         window = self.start(*PLAIN)
         window.find("Drop .*", "label")
-        window.wait_for_state("Save picture…", "button", "SENSITIVE", False)
+        window.wait_for_state("Fit", "button", "SENSITIVE", False)
         window.click("Try the demo")
         window.find("6 Building", "check box")
         window.wait_for_picture(lambda now: len(np.unique(now)) > 100, "the town")
@@ -71,7 +55,7 @@ class Opening(FileCase):
 
 class Saving(FileCase):
     def save_as(self, path):
-        self.window.click("Save picture…")
+        self.from_menu("Save", "Save picture…")
         self.answer_dialog("Save picture", path)
 
     def test_saves_what_the_view_shows(self):
@@ -91,7 +75,7 @@ class Saving(FileCase):
         window, _ = self.show_site()
         self.save_as(disguised)
         window.click("Replace", "button")
-        window.find(".*link.png: not saved, because it is one of the open files")
+        window.find(".*link.png: it is one of the inputs, and will not be replaced")
         self.assertEqual(disguised.read_bytes(), original)
 
     def test_saving_can_be_cancelled(self):

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from case import HEIGHT, POSITION, WIDTH, ZOOM, WindowCase, camera_at
-from desktop import drag, pointer_position, wait_for, xdotool
+from desktop import pointer_position, wait_for, xdotool
 from scans import GREEN, GREY, RED, ROOF, area, changed_share, middle, near
 
 PIVOT_RING = (255, 212, 0)
@@ -14,9 +14,6 @@ FLYING = "Flying: .*"
 
 
 class Mouse(WindowCase):
-    def drag_by(self, button, start, offset):
-        drag(button, self.window.on_screen(start), self.window.on_screen(np.add(start, offset)))
-
     def test_left_drag_orbits(self):
         _, before = self.show_site()
         centre = np.array([WIDTH, HEIGHT]) / 2

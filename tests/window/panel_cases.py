@@ -48,12 +48,6 @@ class Layers(WindowCase):
 
 
 class Style(WindowCase):
-    def choose(self, combo, entry):
-        """Picks an entry of a drop-down list as a screen reader does, which needs no pop-up."""
-        self.window.wait_for_state(combo, "combo box", "SENSITIVE")
-        control = self.window.find(combo, "combo box")
-        self.assertTrue(control.querySelection().selectChild([item.name for item in control[0]].index(entry)))
-
     def test_colour_modes(self):
         window, rgb = self.show_site()
         roof, west, east = middle(rgb, RED), (WIDTH / 2 - 200, 100), (WIDTH / 2 + 200, 100)
