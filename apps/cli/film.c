@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FRAMES = 100000, USUAL_RATE = 30, SECONDS_PER_LEG = 3 };
+enum { MOST_FRAMES = 100000, USUAL_RATE = 30 };
 
 void film_add_options(GOptionContext *parser, film *self) {
     const GOptionEntry entries[] = {
@@ -93,7 +93,7 @@ bool film_plan(film *self, const settings *chosen, const stp_presentation *shown
         g_array_append_vals(self->route, camera, 1);
     if (self->follows_path && self->frames == 0)
         self->frames =
-            (int)fmin(ceil(SECONDS_PER_LEG * (self->route->len - 1) * self->rate) + 1, MOST_FRAMES);
+            (int)fmin(ceil(SECONDS_PER_VIEWPOINT * (self->route->len - 1) * self->rate) + 1, MOST_FRAMES);
     return true;
 }
 

@@ -164,11 +164,8 @@ void viewer_refresh(viewer *self) {
     g_autoptr(GArray) before = g_array_copy(self->layers);
     g_array_set_size(self->layers, 0);
     stp_layer_info layer;
-    while (stp_scene_layer(self->scene, self->layers->len, &layer)) {
-        if (layer.shape && layer.labels > 0) // the library counts a label's dot as a line
-            layer.lines = 0;
+    while (stp_scene_layer(self->scene, self->layers->len, &layer))
         g_array_append_val(self->layers, layer);
-    }
     stp_scene_summarize(self->scene, &self->summary);
     bool long_wait =
         self->summary.loading && self->summary.points - self->summary.points_read > LONG_WAIT_POINTS;

@@ -30,6 +30,14 @@ static void describe_cloud(const cloud *layer, stp_layer_info *out) {
     g_strlcpy(out->note, layer->note, sizeof out->note);
 }
 
+// As people count them: a label's dot is no line, and a box has twelve however they are strung together.
+static uint64_t count_lines(const layer_entry *layer) {
+    enum { BOX_EDGES = 12 };
+    if (!layer->lines || (layer->shape && layer->shape->kind == STP_SHAPE_LABEL))
+        return 0;
+    return layer->shape && layer->shape->kind == STP_SHAPE_WIRE_BOX ? BOX_EDGES : layer->lines->line_count;
+}
+
 static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp_layer_info *out) {
     *out = (stp_layer_info){.id = layer->id,
                             .kind = layer->kind,
@@ -37,7 +45,7 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
                             .posed = layer->has_pose,
                             .visible = layer->visible,
                             .triangles = layer->solid ? layer->solid->mesh->triangle_count : 0,
-                            .lines = layer->lines ? layer->lines->line_count : 0,
+                            .lines = count_lines(layer),
                             .labels = layer->lines ? layer->lines->labels->len : 0,
                             .problem = layer->problem};
     g_strlcpy(out->name, layer->name, sizeof out->name);
