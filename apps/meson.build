@@ -14,6 +14,7 @@ cli_sources = files(
   'cli/info_json.c',
   'cli/info_mesh.c',
   'cli/info_text.c',
+  'cli/info_volume.c',
   'cli/inputs.c',
   'cli/main.c',
   'cli/output_name.c',

@@ -11,6 +11,7 @@ endforeach
 
 library_dependencies = [
   glib, maths, dependency('threads'), dependency('dl'), dependency('libdeflate'), dependency('cairo'),
+  dependency('libisal'), cc.find_library('bz2'),
   dependency('epoxy'), dependency('jansson'), dependency('proj').partial_dependency(compile_args: true, includes: true),
   dependency('gdk-pixbuf-2.0').partial_dependency(compile_args: true, includes: true),
   dependency('libcurl', version: '>=7.85').partial_dependency(compile_args: true, includes: true),
@@ -125,6 +126,15 @@ sources = files(
   'formats/mesh/writing.c',
   'formats/picture.c',
   'formats/video.c',
+  'formats/volume/byte_stream.c',
+  'formats/volume/nifti.c',
+  'formats/volume/nifti_header.c',
+  'formats/volume/open.c',
+  'formats/volume/phantom.c',
+  'formats/volume/phantom_anatomy.c',
+  'formats/volume/raw.c',
+  'formats/volume/reading.c',
+  'formats/volume/stored_voxels.c',
   'jobs/color_depth.c',
   'jobs/convert.c',
   'jobs/export_meshes.c',

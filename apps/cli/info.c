@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
+    const settings *chosen;
     stp_context *context;
     gboolean json, stats;
     char *where;
@@ -58,13 +59,15 @@ static int describe_points(info_job *job, const char *path) {
 }
 
 static int describe(info_job *job, const char *path) {
-    stp_file_kind kind = stp_identify(path);
-    if (kind != STP_FILE_MESH && kind != STP_FILE_GEOJSON)
+    stp_file_kind kind = settings_identify(job->chosen, path);
+    if (kind == STP_FILE_POINTS || kind == STP_FILE_SCENE)
         return describe_points(job, path);
     if (job->where)
         return print_usage_error("%s: --where works on points, and it holds none", path);
     if (!job->json && job->described++ > 0)
         putchar('\n');
+    if (kind == STP_FILE_VOLUME)
+        return describe_volume(job->context, path, &job->chosen->volume, job->json);
     return (kind == STP_FILE_MESH ? describe_mesh : describe_overlay)(job->context, path, job->json);
 }
 
@@ -93,7 +96,7 @@ static int describe_all(info_job *job, char *const *paths, bool in_scene) {
 
 int command_info(char ***arguments) {
     settings chosen = settings_default();
-    info_job job = {0};
+    info_job job = {.chosen = &chosen};
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &job.json, "Print one JSON object for each file, on one line",
          NULL},

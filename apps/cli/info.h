@@ -21,6 +21,8 @@ void print_report_json(const file_report *report);
 // These return the exit status.
 int describe_mesh(stp_context *context, const char *path, bool json);
 int describe_overlay(stp_context *context, const char *path, bool json);
+int describe_volume(stp_context *context, const char *path, const stp_volume_options *options, bool json);
 
+void print_extent(const double min[3], const double max[3], int axes);
 void print_row(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
 json_t *json_triple(const double values[3]);

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-static void print_extent(const double min[3], const double max[3], int axes) {
+void print_extent(const double min[3], const double max[3], int axes) {
     for (int axis = 0; axis < axes; axis++)
         print_row((const char *[]){"X", "Y", "Z"}[axis], "%.*g to %.*g  (%.7g)",
                   ABS(min[axis]) < 1e3 ? 7 : 11, min[axis], ABS(max[axis]) < 1e3 ? 7 : 11, max[axis],

@@ -52,6 +52,33 @@ static gboolean set_text(const char *option, const char *value, void *user, GErr
     return TRUE;
 }
 
+static gboolean set_raw(const char *option, const char *value, void *user, GError **error) {
+    if (!stp_raw_layout_is_valid(value)) {
+        g_autofree char *types = g_strjoinv(", ", (char **)stp_raw_types());
+        return REFUSE(
+            error, "%s takes XxYxZ:TYPE, not \"%s\". TYPE is one of %s, with \"be\" after it for big-endian",
+            option, value, types);
+    }
+    ((settings *)user)->volume.raw = g_intern_string(value);
+    return TRUE;
+}
+
+static gboolean set_spacing(const char *option, const char *value, void *user, GError **error) {
+    double *spacing = ((settings *)user)->volume.spacing;
+    if (!parse_numbers(value, ",x", spacing, 3) || fmin(fmin(spacing[0], spacing[1]), spacing[2]) <= 0)
+        return REFUSE(error, "%s takes three positive numbers, X,Y,Z, not \"%s\"", option, value);
+    return TRUE;
+}
+
+static gboolean set_series(const char *option, const char *value, void *user, GError **error) {
+    guint64 series = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &series, NULL))
+        return REFUSE(error, "%s takes a number from 1, as \"stippel info\" lists them, not \"%s\"", option,
+                      value);
+    ((settings *)user)->volume.series = (int)series;
+    return TRUE;
+}
+
 static gboolean set_size(const char *option, const char *value, void *user, GError **error) {
     double sides[2];
     bool sound = parse_numbers(value, "xX", sides, 2);
@@ -167,6 +194,11 @@ void settings_add_machine_options(GOptionContext *parser, settings *chosen) {
                      "The coordinate system of files that name none or a wrong one, such as EPSG:2154",
                      "CRS"),
         VALUE_OPTION("z-unit", set_text, "Their unit of height: m, ft or us-ft", "UNIT"),
+        VALUE_OPTION("raw", set_raw, "The layout of a volume without a header, such as 512x512x360:u16",
+                     "XxYxZ:TYPE"),
+        VALUE_OPTION("spacing", set_spacing, "Millimetres between a volume's voxels, in place of the file's",
+                     "X,Y,Z"),
+        VALUE_OPTION("series", set_series, "Which series of a DICOM folder (default: 1, the largest)", "N"),
         G_OPTION_ENTRY_NULL,
     };
     g_option_group_add_entries(main_group(parser, chosen), ENTRIES);
@@ -241,6 +273,13 @@ bool settings_parse(GOptionContext *parser, const settings *chosen, char ***argu
         }
     }
     return true;
+}
+
+stp_file_kind settings_identify(const settings *chosen, const char *path) {
+    stp_file_kind kind = stp_identify(path);
+    return chosen->volume.raw && kind != STP_FILE_SCENE && !g_file_test(path, G_FILE_TEST_IS_DIR)
+               ? STP_FILE_VOLUME
+               : kind;
 }
 
 stp_context *settings_context(const settings *chosen, char *const *paths, stp_error *error) {

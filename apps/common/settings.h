@@ -15,6 +15,7 @@ enum { MOST_STYLE_OPTIONS = 32 };
 typedef struct {
     stp_context_options context;
     const char *crs, *height_unit; // NULL unless given
+    stp_volume_options volume;
     stp_style style;
     // The values that were given for each of stp_style_options and stp_layer_options, or NULL. They overrule
     // a scene file's.
@@ -34,7 +35,8 @@ typedef struct {
 
 settings settings_default(void);
 
-// --threads, --memory and --scratch, and --crs and --z-unit.
+// --threads, --memory and --scratch, and what a file may not say: --crs, --z-unit, --raw, --spacing,
+// --series.
 void settings_add_machine_options(GOptionContext *parser, settings *chosen);
 
 // Size, camera, back end and every option of the style and of a layer's.
@@ -46,6 +48,9 @@ void settings_add_layer_options(GOptionContext *parser, settings *chosen, const 
 // Parses the arguments and leaves the program's name and the files in `*arguments`, which must have come
 // from g_strdupv. On a mistake, says so on standard error and returns false.
 bool settings_parse(GOptionContext *parser, const settings *chosen, char ***arguments);
+
+// As stp_identify, but with --raw a file of any name is a volume, unless it is a scene file.
+stp_file_kind settings_identify(const settings *chosen, const char *path);
 
 // A context for opening `paths`, which ends with NULL. It is NULL if --crs or --z-unit names nothing known.
 stp_context *settings_context(const settings *chosen, char *const *paths, stp_error *error);

@@ -25,6 +25,9 @@ bool stp_volume_needs_layout(const char *path);
 // The sample types that a raw layout may name, such as "u8", without "be". Ends with NULL.
 const char *const *stp_raw_types(void);
 
+// Whether the text is a layout as `raw` takes it.
+bool stp_raw_layout_is_valid(const char *text);
+
 typedef struct {
     char modality[20];               // such as "CT"
     char description[STP_NAME_SIZE]; // free text, which is for choosing and must not be stored or printed

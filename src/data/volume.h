@@ -19,6 +19,7 @@ struct stp_volume {
     double slope, intercept; // from stored values to real ones; the slope is not 0
     double padding;          // a stored value that stands for "outside the scan", or NAN
     double window[2];        // the real values that the file suggests for black and white, or NAN
+    double frame_seconds;    // from one frame to the next, or 0
     bool labels;             // the file says that its values number regions
 
     // From voxel indices to RAS millimetres. Any map that can be inverted.

@@ -2,6 +2,7 @@
 #include "base/http.h"
 #include "formats/las/las.h"
 #include "formats/mesh/mesh_files.h"
+#include "formats/volume/volume_files.h"
 
 #include <string.h>
 
@@ -32,6 +33,8 @@ static stp_source *open_by_signature(stp_context *context, const char *path, con
                   bytes.size == 0 ? "the file is empty"
                   : stp_identify(path) == STP_FILE_MESH
                       ? "it is a mesh, which converts only to .ply, .obj or .stl"
+                  : stp_identify(path) == STP_FILE_VOLUME
+                      ? "it is a volume, which holds no points and converts only to .nii, .nii.gz or .nrrd"
                   : stp_identify(path) == STP_FILE_SCENE
                       ? "it is a scene file, of which only the meshes convert, to .ply, .obj or .stl"
                       : "not a LAS or LAZ file: it does not begin with \"LASF\"");
@@ -49,7 +52,7 @@ stp_source *stp_source_open(stp_context *context, const char *path, const stp_pr
 }
 
 stp_file_kind stp_identify(const char *path) {
-    char start[512] = {0};
+    char start[VOLUME_SIGNATURE_BYTES] = {0};
     byte_source bytes = {0};
     bool seen = !http_is_url(path) && byte_source_open(&bytes, path, NULL) &&
                 byte_source_read(&bytes, 0, MIN(bytes.size, sizeof start - 1), start, NULL);
@@ -61,6 +64,8 @@ stp_file_kind stp_identify(const char *path) {
     g_autofree char *lower = g_ascii_strdown(path, -1);
     if (g_str_has_suffix(lower, ".stippel") || strstr(start, "\"stippel-scene\""))
         return STP_FILE_SCENE;
+    if (is_volume_file(path, seen ? start : NULL))
+        return STP_FILE_VOLUME;
     if (mesh_format(path, seen ? start : NULL, size))
         return STP_FILE_MESH;
     return g_str_has_suffix(lower, ".geojson") || g_str_has_suffix(lower, ".json") ? STP_FILE_GEOJSON

@@ -3,5 +3,10 @@
 
 #include "data/volume.h"
 
+enum { VOLUME_SIGNATURE_BYTES = 1024 };
+
+// By `start`, which is the file's first bytes padded with zeros or is NULL, and else by the name.
+bool is_volume_file(const char *path, const char *start);
+
 // A generated head: 512 by 512 by 360 voxels in Hounsfield units.
 stp_volume *volume_phantom(stp_context *context, stp_error *error);
