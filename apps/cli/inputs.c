@@ -32,7 +32,7 @@ bool inputs_open(opened_inputs *out, settings *chosen, const char *demo, char *c
         const stp_scene_file *file = files->pdata[i];
         if (file ? !stp_scene_add_file(out->scene, file, file == first ? &out->shown : ignored, progress,
                                        error)
-                 : i > 0 && !stp_scene_open(out->scene, paths[i - 1], progress, error))
+                 : i > 0 && !settings_open(chosen, out->scene, paths[i - 1], progress, error))
             return false;
     }
     if (first)
@@ -58,7 +58,7 @@ int inputs_report(const opened_inputs *inputs) {
             int own = print_error(&layer.problem);
             bool left_out = layer.kind == STP_LAYER_MISSING || layer.problem.code == STP_ERROR_FORMAT;
             status = worse_status(status, left_out ? EXIT_DAMAGED : own);
-        } else if (layer.points + layer.triangles + layer.lines + layer.labels == 0) {
+        } else if (layer.points + layer.triangles + layer.lines + layer.labels + layer.frames == 0) {
             print_message("%s: %s", layer.name, NOTHING[layer.kind]);
         }
     }

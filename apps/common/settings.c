@@ -161,6 +161,7 @@ static gboolean set_style(const char *option, const char *value, void *user, GEr
     bool negated = !value && g_str_has_prefix(option, "--no-");
     settings *chosen = user;
     const char *name = option + strlen(negated ? "--no-" : "--");
+    name = strcmp(name, "opacity") == 0 && value && strchr(value, ':') ? "opacity-curve" : name;
     const stp_option *whole = stp_style_option(name), *own = stp_option_find(stp_layer_options(), name);
     value = g_intern_string(value ? value : negated ? "false" : "true");
     *(whole ? &chosen->style_values[whole - stp_style_options()]

@@ -52,6 +52,10 @@ bool settings_parse(GOptionContext *parser, const settings *chosen, char ***argu
 // As stp_identify, but with --raw a file of any name is a volume, unless it is a scene file.
 stp_file_kind settings_identify(const settings *chosen, const char *path);
 
+// As stp_scene_open, with the options for volumes.
+stp_layer_id settings_open(const settings *chosen, stp_scene *scene, const char *path,
+                           const stp_progress *progress, stp_error *error);
+
 // A context for opening `paths`, which ends with NULL. It is NULL if --crs or --z-unit names nothing known.
 stp_context *settings_context(const settings *chosen, char *const *paths, stp_error *error);
 

@@ -22,7 +22,7 @@ bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, st
         stp_scene_from_world(scene, chosen->target, target);
         placed = stp_camera_look_at(camera, eye, target);
     } else if (chosen->view != STP_VIEW_COUNT) {
-        stp_camera_set_view(camera, chosen->view);
+        stp_scene_set_view(scene, camera, chosen->view);
     } else if (!placed && !stp_scene_home(scene, &chosen->style, camera, aspect)) {
         return false;
     }
@@ -64,4 +64,11 @@ bool settings_style_layers(const settings *chosen, stp_scene *scene, stp_layer_i
             return false;
     }
     return true;
+}
+
+stp_layer_id settings_open(const settings *chosen, stp_scene *scene, const char *path,
+                           const stp_progress *progress, stp_error *error) {
+    return settings_identify(chosen, path) == STP_FILE_VOLUME
+               ? stp_scene_open_volume(scene, path, &chosen->volume, progress, error)
+               : stp_scene_open(scene, path, progress, error);
 }

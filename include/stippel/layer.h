@@ -14,6 +14,17 @@ typedef struct {
     char drape[STP_NAME_SIZE];   // "ground" or "top"
     char spin[STP_NAME_SIZE];    // "none", "x", "y" or "z"
     double spin_speed;           // in degrees a second
+
+    // For volumes. What is "auto", NAN or empty follows the preset and the histogram.
+    char volume_mode[STP_NAME_SIZE], preset[STP_NAME_SIZE];
+    char labels[STP_NAME_SIZE]; // "auto", "yes" or "no": whether its values number regions
+    double threshold;
+    stp_curve opacity_curve, color_curve;
+    double window[2];     // the values for black and white
+    double clip_box[6];   // two corners of what shows, in the volume's own coordinates; or NAN
+    double clip_plane[4]; // what shows has A x + B y + C z <= D; or NAN
+    double time;          // the frame, from 0
+    double step;          // along a ray, as a share of the finest spacing
 } stp_layer_style;
 
 stp_layer_style stp_layer_style_default(void);

@@ -8,14 +8,36 @@ enum { STP_NAME_SIZE = 64, STP_FILTER_SIZE = 2048, STP_PATH_SIZE = 1024 };
 typedef enum {
     STP_OPTION_SWITCH, // "true" or "false"
     STP_OPTION_NUMBER,
-    STP_OPTION_RANGE,   // "LO,HI"
-    STP_OPTION_NAME,    // any name; `choices` are the usual ones
-    STP_OPTION_CHOICE,  // one of `choices`
-    STP_OPTION_COLOR,   // a name, "#rrggbb" or "transparent"
-    STP_OPTION_CLASSES, // class numbers, with commas between them
-    STP_OPTION_FILTER,  // an expression; the error for a mistake in it has its column
-    STP_OPTION_FILE,    // a path, or ""
+    STP_OPTION_RANGE,     // "LO,HI"
+    STP_OPTION_NAME,      // any name; `choices` are the usual ones
+    STP_OPTION_CHOICE,    // one of `choices`
+    STP_OPTION_COLOR,     // a name, "#rrggbb" or "transparent"
+    STP_OPTION_CLASSES,   // class numbers, with commas between them
+    STP_OPTION_FILTER,    // an expression; the error for a mistake in it has its column
+    STP_OPTION_FILE,      // a path, or ""
+    STP_OPTION_NUMBERS,   // `count` of them with commas between; the default is a word, and held as NAN
+    STP_OPTION_OPACITIES, // a curve, "VALUE:OPACITY,..."
+    STP_OPTION_COLORS,    // a curve, "VALUE:COLOR,..."
 } stp_option_type;
+
+enum { STP_MOST_CURVE_POINTS = 32 };
+
+typedef struct {
+    double value;
+    double opacity; // of one millimetre, from 0 to 1
+    uint32_t color; // 0xAARRGGBB
+} stp_curve_point;
+
+// In the order of the values. It is straight between the points, and level beyond the ends. A curve has
+// either opacities or colours. With no points it is "auto".
+typedef struct {
+    size_t count;
+    stp_curve_point points[STP_MOST_CURVE_POINTS];
+} stp_curve;
+
+// Of a curve with at least one point.
+double stp_curve_opacity(const stp_curve *curve, double value);
+uint32_t stp_curve_color(const stp_curve *curve, double value);
 
 // A number or a colour whose default is "auto" takes that word too, and holds it as 0.
 typedef struct {
@@ -28,7 +50,8 @@ typedef struct {
     const char *default_value;
     const char *const *choices; // ends with NULL
     double min, max, step;      // of a number; the step is for a control
-    size_t offset;              // in the style
+    size_t count;
+    size_t offset; // in the style
 } stp_option;
 
 // `options` ends with an entry whose name is NULL. NULL if there is no such option.

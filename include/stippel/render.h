@@ -57,6 +57,6 @@ typedef struct {
     uint64_t record; // the point's or the triangle's number in its file, from 0
 } stp_pick;
 
-// The point or the place on a mesh that the last frame shows nearest to a pixel, within `radius` pixels (at
-// most 32).
+// The point or the place on a mesh or in a volume that the last frame shows nearest to a pixel, within
+// `radius` pixels (at most 32).
 bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out);

@@ -1,5 +1,5 @@
-// A scene: layers of points, meshes and lines in one space. Points are kept within the context's memory
-// limit.
+// A scene: layers of points, meshes, lines and volumes in one space. Points are kept within the context's
+// memory limit.
 #pragma once
 
 #include "stippel/camera.h"
@@ -47,7 +47,8 @@ void stp_scene_pause_loading(stp_scene *scene, bool paused);
 typedef enum {
     STP_LAYER_POINTS,
     STP_LAYER_MESH,
-    STP_LAYER_LINES,   // and labels
+    STP_LAYER_LINES, // and labels
+    STP_LAYER_VOLUME,
     STP_LAYER_MISSING, // a scene file names it, but it could not be opened
 } stp_layer_kind;
 
@@ -61,7 +62,8 @@ typedef struct {
     bool visible;
     bool loading, paused;
     uint64_t points, points_read, triangles, lines, labels;
-    double min[3], max[3]; // in world coordinates; 0 while it has nothing to draw
+    uint64_t dims[3], frames; // of a volume
+    double min[3], max[3];    // in world coordinates; 0 while it has nothing to draw
     char crs[256];
     char note[512];    // what was assumed or done without, or ""
     stp_error problem; // damage or a failed read; its code is STP_OK when there is none
@@ -77,9 +79,12 @@ typedef struct {
     bool has_content; // there is something to frame and to draw
     bool has_points;
     bool has_rgb, has_intensity, has_classes; // the field exists and varies
+    bool has_volumes;
+    bool sliced;     // the picture is four panels
+    bool anatomical; // a volume says which way its patient lies, and there are no points
     uint64_t class_points[STP_CLASS_COUNT];
     bool degrees;           // world X and Y are longitude and latitude
-    char unit[16];          // of lengths in the scene: "m", "ft", "US ft" or "units"
+    char unit[16];          // of lengths in the scene: "m", "mm", "ft", "US ft" or "units"
     char vertical_unit[16]; // of world Z
 } stp_scene_summary;
 
@@ -101,6 +106,9 @@ bool stp_scene_check_output(stp_scene *scene, const char *path, stp_error *error
 // three axes have one unit: heights take the horizontal unit, and degrees become local metres.
 void stp_scene_from_world(stp_scene *scene, const double world[3], double out[3]);
 void stp_scene_to_world(stp_scene *scene, const double position[3], double out[3]);
+
+// As stp_camera_set_view, except that the front of a patient is to the north.
+void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view);
 
 // Sets target and distance so that the visible layers, strays aside, fill a picture of that width over
 // height. `stp_scene_home` also picks a direction that suits their shape. False with nothing to show.

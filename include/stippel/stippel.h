@@ -15,3 +15,4 @@
 #include "stippel/source.h"
 #include "stippel/style.h"
 #include "stippel/volume.h"
+#include "stippel/volume_layer.h"

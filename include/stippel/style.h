@@ -14,6 +14,7 @@ typedef struct {
     bool all_points;              // no level of detail
     bool antialias;               // of meshes and lines, except in a preview
     bool grid, axes;              // in the scene, at its lowest level
+    double crosshair[3];          // where a volume's slices cross, in world coordinates; NAN for its middle
     uint64_t hidden_classes[4];   // bit c % 64 of word c / 64 hides class c
     char where[STP_FILTER_SIZE];  // a filter expression, or ""
 } stp_style;

@@ -34,6 +34,8 @@ typedef struct {
     uint64_t dims[3], frames;
 } stp_series;
 
+enum { STP_HISTOGRAM_BINS = 1024 };
+
 // Strings live as long as the volume, are UTF-8 without control characters, and are never NULL.
 typedef struct {
     const char *name;
@@ -46,7 +48,9 @@ typedef struct {
     bool anatomical;       // the file says which way the patient lies
     bool uneven;
     double value_min, value_max, value_mean; // in real units, over all frames and channels, without NAN
-    const stp_series *series;                // of a DICOM folder that holds several, the largest first
+    const uint64_t *histogram;               // of a sample of the voxels, in STP_HISTOGRAM_BINS
+    double histogram_range[2];
+    const stp_series *series; // of a DICOM folder that holds several, the largest first
     size_t series_count;
     int chosen_series;   // from 1
     const char *warning; // what was assumed or left out, without the file's name; or ""

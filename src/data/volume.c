@@ -174,6 +174,8 @@ stp_volume_info stp_volume_describe(const stp_volume *volume) {
                             .format = volume->format,
                             .type = grid->channels > 1 ? "rgb" : value_type_name(grid->type),
                             .unit = volume->unit,
+                            .histogram = volume->histogram,
+                            .histogram_range = {volume->histogram_range[0], volume->histogram_range[1]},
                             .frames = (uint64_t)grid->frames,
                             .anatomical = volume->anatomical,
                             .uneven = volume->slice_places != NULL,

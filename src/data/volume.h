@@ -7,7 +7,7 @@
 #include "data/voxel_grid.h"
 #include "stippel/volume.h"
 
-enum { HISTOGRAM_BINS = 1024 };
+enum { HISTOGRAM_BINS = STP_HISTOGRAM_BINS };
 
 struct stp_volume {
     char name[1024], format[64], unit[16], warning[512];
@@ -61,6 +61,10 @@ bool volume_value_at(const stp_volume *volume, int frame, const double world[3],
 static inline double volume_spacing(const stp_volume *volume, int axis) {
     const affine *map = &volume->to_world;
     return vector_length((double[3]){map->rows[0][axis], map->rows[1][axis], map->rows[2][axis]});
+}
+
+static inline double volume_finest_spacing(const stp_volume *volume) {
+    return fmin(fmin(volume_spacing(volume, 0), volume_spacing(volume, 1)), volume_spacing(volume, 2));
 }
 
 // The voxels' centres, or with a margin of 0.5 their outer faces.

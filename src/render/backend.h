@@ -19,7 +19,7 @@ backend *cpu_backend_create(stp_context *context);
 // With `hardware_only`, a software OpenGL counts as none.
 backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *error);
 
-// A point of a block, or a triangle of a mesh.
+// A point of a block, a triangle of a mesh, or with neither a place in a volume.
 typedef struct {
     const planned_block *block;
     const planned_surface *surface;

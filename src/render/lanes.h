@@ -116,6 +116,37 @@ ALWAYS_INLINE u32x8 gather_u32(const uint32_t *values, i32x8 at) {
 #endif
 }
 
+// Words at offsets in bytes, which need not be aligned.
+ALWAYS_INLINE u32x8 gather_at(const uint8_t *bytes, i32x8 offsets) {
+#ifdef __AVX2__
+    return (u32x8)_mm256_i32gather_epi32((const int *)(const void *)bytes, (__m256i)offsets, 1);
+#else
+    uint32_t words[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        memcpy(&words[lane], bytes + offsets[lane], sizeof *words);
+    return (u32x8)load_i32x8(words);
+#endif
+}
+
+// Each lane is two signed shorts. Returns the sum of their products.
+ALWAYS_INLINE i32x8 multiply_pairs(i32x8 a, i32x8 b) {
+#ifdef __AVX2__
+    return (i32x8)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#else
+    return ((i32x8)((u32x8)a << 16) >> 16) * ((i32x8)((u32x8)b << 16) >> 16) + (a >> 16) * (b >> 16);
+#endif
+}
+
+// Each lane's byte `first` and the next, as two shorts.
+ALWAYS_INLINE i32x8 widen_byte_pair(u32x8 words, int first) {
+#ifdef __AVX2__
+    const u32x8 sources = (u32x8)((LANE_INDICES & 3) * 4 + first) * 0x10001 + 0x80018000;
+    return (i32x8)_mm256_shuffle_epi8((__m256i)words, (__m256i)sources);
+#else
+    return (i32x8)((words >> 8 * first & 255) | (words >> 8 * first << 8 & 0xFF0000));
+#endif
+}
+
 // Storing the lanes whose bits are set, side by side. What follows them is overwritten.
 #ifdef __AVX2__
 typedef __m256i lane_packing;

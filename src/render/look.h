@@ -33,3 +33,24 @@
 // A texture seen at a slant is filtered for its shorter step, but for no less than this of the longer's
 // square.
 #define TEXTURE_SHARPNESS 0.25F
+
+// A ray through a volume is lit once in this many steps, and takes no more than so many of those stretches.
+#define VOLUME_STRETCH_STEPS 4
+#define VOLUME_MOST_STRETCHES 4000000.0F
+
+// The share of its light with which a ray counts as stopped.
+#define VOLUME_NEARLY_STOPPED 0.01F
+
+// Where values change by less than this many bins of the curve over two voxels, the light has no direction.
+#define FAINT_GRADIENT_BINS 12.0F
+#define VOLUME_EVEN_BRIGHTNESS 0.8F
+
+// How many steps deep a cut is lit as its plane.
+#define VOLUME_CUT_STEPS 2.0F
+
+// How often the place of a surface is sampled again, and how far inside it its colour is taken.
+#define VOLUME_REFINEMENTS 2
+#define VOLUME_SURFACE_COLOR_BINS 64.0F
+
+// Of a slice that lies over another volume's.
+#define VOLUME_OVERLAY_OPACITY 0.55F

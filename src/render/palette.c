@@ -102,3 +102,17 @@ uint32_t stp_class_color(unsigned code) {
     oklch color = {0.62 + 0.1 * (code % 3), 0.14, 137.508 * code + 45};
     return mix(color, color, 0);
 }
+
+uint32_t label_color(double value) {
+    enum { HUES = 255 };
+    static uint32_t colors[HUES];
+    static gsize made;
+    if (g_once_init_enter(&made)) {
+        for (int i = 0; i < HUES; i++) {
+            oklch color = {0.68 + 0.07 * (i % 3), 0.17, 137.508 * i + 25};
+            colors[i] = mix(color, color, 0);
+        }
+        g_once_init_leave(&made, 1);
+    }
+    return value >= 0.5 && value < 1e18 ? colors[(uint64_t)(value - 0.5) % HUES] : 0;
+}

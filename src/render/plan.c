@@ -23,7 +23,16 @@ void plan_clear_surfaces(plan *drawn) {
     g_array_set_size(drawn->surfaces, 0);
 }
 
+void plan_clear_volumes(plan *drawn) {
+    for (size_t i = 0; i < drawn->volumes.count; i++) {
+        field_release(drawn->volumes.volumes[i].voxels);
+        transfer_release(drawn->volumes.volumes[i].tables);
+    }
+    drawn->volumes.count = 0;
+}
+
 void plan_free(plan *drawn) {
+    plan_clear_volumes(drawn);
     plan_clear_surfaces(drawn);
     g_array_unref(drawn->surfaces);
     plan_clear(drawn);

@@ -4,6 +4,7 @@
 #include "render/coloring.h"
 #include "render/look.h"
 #include "render/surface_plan.h"
+#include "render/volume_plan.h"
 #include "scene/point_filter.h"
 
 // How much of a block goes with a share of all the points around it.
@@ -66,6 +67,8 @@ typedef struct {
 
     GArray *surfaces; // of planned_surface; they are drawn with the last pass
     int samples;      // of each pixel, for those
+    volume_plan volumes;
+    bool inset; // it is one of a picture's panels, and what it does not draw is still needed
 } plan;
 
 static inline planned_block *plan_block(const plan *drawn, size_t index) {
@@ -79,6 +82,7 @@ static inline planned_surface *plan_surface(const plan *drawn, size_t index) {
 // Releases the blocks, and keeps the memory for the next pass.
 void plan_clear(plan *drawn);
 void plan_clear_surfaces(plan *drawn);
+void plan_clear_volumes(plan *drawn);
 void plan_free(plan *drawn);
 
 // Culls and sizes the batches of the plan's blocks. False when memory runs out.

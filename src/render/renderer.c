@@ -1,9 +1,8 @@
 // A frame from start to end: settle the style, select blocks, have them loaded, plan, draw, annotate.
-#include "stippel/render.h"
+#include "render/renderer.h"
 
-#include "render/backend.h"
-#include "render/geometry.h"
 #include "render/overlay.h"
+#include "render/panels.h"
 #include "render/selection.h"
 #include "scene/loader.h"
 
@@ -11,19 +10,7 @@
 
 static const float COMPLETE_POINTS_PER_PIXEL = 4, FEWEST_POINTS_PER_PIXEL = 0.35F, MOST_PREVIEW_BOOST = 4;
 static const float RARE_SHARE = 0.01F;
-static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20;
-
-struct stp_renderer {
-    stp_scene *scene;
-    backend *drawer;
-    bool may_fall_back; // to the CPU, when the GPU fails
-    color_scheme colors;
-    GArray *visible;
-    geometry others;
-    stp_camera camera; // of the last frame
-    plan drawn;        // the last pass, which picking looks at
-    float preview_points_per_pixel;
-};
+static const double WIDEST_ADAPTED_POINT = 20, DEFAULT_PREVIEW_MS = 20, MOST_COARSENESS = 576;
 
 stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend kind, stp_error *error) {
     backend *drawer =
@@ -38,6 +25,8 @@ stp_renderer *stp_renderer_create(stp_scene *scene, stp_backend kind, stp_error 
     renderer->drawn.blocks = g_array_new(FALSE, FALSE, sizeof(planned_block));
     renderer->drawn.surfaces = g_array_new(FALSE, FALSE, sizeof(planned_surface));
     renderer->preview_points_per_pixel = 1;
+    renderer->preview_coarseness = 9;
+    renderer->nothing = g_array_new(FALSE, FALSE, 1);
     return renderer;
 }
 
@@ -46,8 +35,11 @@ void stp_renderer_destroy(stp_renderer *renderer) {
         return;
     renderer->drawer->destroy(renderer->drawer);
     geometry_free(&renderer->others);
+    volumes_free(&renderer->volumes);
+    stp_picture_free(&renderer->panel);
     plan_free(&renderer->drawn);
     g_array_unref(renderer->visible);
+    g_array_unref(renderer->nothing);
     g_free(renderer);
 }
 
@@ -122,10 +114,14 @@ static bool draw_complete(stp_renderer *renderer, const stp_frame *frame, stp_pi
 static void adapt_preview(stp_renderer *renderer, const stp_frame *frame, double milliseconds) {
     double spare = (frame->preview_ms > 0 ? frame->preview_ms : DEFAULT_PREVIEW_MS) / milliseconds;
     // Detail that changed with every frame would shimmer.
-    if (spare < 0.9 || spare > 1.25)
-        renderer->preview_points_per_pixel =
-            CLAMP(renderer->preview_points_per_pixel * (float)CLAMP(spare, 0.5, 1.15),
-                  FEWEST_POINTS_PER_PIXEL, COMPLETE_POINTS_PER_PIXEL);
+    if (spare >= 0.9 && spare <= 1.25)
+        return;
+    renderer->preview_points_per_pixel =
+        CLAMP(renderer->preview_points_per_pixel * (float)CLAMP(spare, 0.5, 1.15), FEWEST_POINTS_PER_PIXEL,
+              COMPLETE_POINTS_PER_PIXEL);
+    if (renderer->drawn.volumes.count > 0)
+        renderer->preview_coarseness =
+            CLAMP(renderer->preview_coarseness / CLAMP(spare, 0.25, 1.15), 1, MOST_COARSENESS);
 }
 
 // All but the choice of points, which comes after whatever draping has had loaded.
@@ -146,11 +142,18 @@ static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const s
         drawn->searches = frame->detail == STP_DETAIL_COMPLETE && drawn->shown.share < RARE_SHARE;
     }
     pthread_mutex_unlock(&scene->lock);
-    return settled && geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);
+    if (!settled)
+        return false;
+    drawn->inset = false;
+    volumes_plan(
+        &renderer->volumes, drawn, &frame->camera,
+        frame->detail == STP_DETAIL_PREVIEW && !renderer->volumes.sliced ? renderer->preview_coarseness : 1,
+        ALL_SLICES);
+    return geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);
 }
 
-static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
-                       stp_frame_result *result, stp_error *error) {
+static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                      stp_frame_result *result, stp_error *error) {
     stp_scene *scene = renderer->scene;
     plan *drawn = &renderer->drawn;
     overlay notes = {.frame = frame, .colors = &renderer->colors, .scale = overlay_scale(frame, picture)};
@@ -166,8 +169,9 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
 
     drawn->color_stamp = renderer->colors.stamp;
     drawn->points_drawn = drawn->blocks_drawn = 0;
-    result->complete = result->completeness == 1 && !notes.summary.loading &&
-                       (frame->detail != STP_DETAIL_PREVIEW || drawn->surfaces->len == 0);
+    result->complete =
+        result->completeness == 1 && !notes.summary.loading &&
+        (frame->detail != STP_DETAIL_PREVIEW || drawn->surfaces->len + drawn->volumes.count == 0);
     if (frame->detail == STP_DETAIL_PREVIEW && !frame->style.all_points) {
         drawn->points_per_pixel = renderer->preview_points_per_pixel;
         result->complete &=
@@ -191,7 +195,72 @@ static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     }
     if (done && !frame->style.bare && notes.summary.has_content)
         overlay_draw(&notes, picture);
+    if (done && !frame->style.bare && notes.summary.anatomical)
+        draw_directions(&frame->camera, notes.scale, picture);
     return done;
+}
+
+// A panel shows nothing but its slice.
+static void plan_slice(stp_renderer *renderer, plan *drawn, const stp_camera *camera, stp_panel panel) {
+    const double reach = camera->distance;
+    box near = box_empty();
+    for (int axis = 0; axis < 3; axis++) {
+        near.min[axis] = camera->target[axis] - reach;
+        near.max[axis] = camera->target[axis] + reach;
+    }
+    *drawn = (plan){.looking = view_from_camera(camera, renderer->panel.width, renderer->panel.height, &near),
+                    .look.background = renderer->drawn.look.background,
+                    .blocks = renderer->nothing,
+                    .surfaces = renderer->nothing,
+                    .samples = 1,
+                    .inset = true};
+    volumes_plan(&renderer->volumes, drawn, camera, 1, 1U << panel_axis(panel));
+}
+
+static bool draw_panels(stp_renderer *renderer, const stp_frame *frame, const panel_notes *notes,
+                        stp_picture *picture, stp_frame_result *result, stp_error *error) {
+    int area[4];
+    stp_picture *part = &renderer->panel;
+    stp_panel_area(picture->width, picture->height, STP_PANEL_3D, area);
+    if (part->width != area[2] || part->height != area[3]) {
+        stp_picture_free(part);
+        if (!stp_picture_create(part, area[2], area[3], error))
+            return false;
+    }
+    if (!draw_view(renderer, frame, part, result, error))
+        return false;
+    panel_place(part, STP_PANEL_3D, frame->style.bare, picture);
+    for (stp_panel panel = 0; panel < STP_PANEL_3D; panel++) {
+        stp_camera camera = renderer->slice_cameras[panel] =
+            panel_camera(&notes->slices, &frame->camera, panel);
+        plan flat;
+        plan_slice(renderer, &flat, &camera, panel);
+        bool drawn = renderer->drawer->draw(renderer->drawer, &flat, true, part, error);
+        plan_clear_volumes(&flat);
+        if (!drawn)
+            return false;
+        if (!frame->style.bare)
+            panel_annotate(notes, panel, &camera, overlay_scale(frame, part), part);
+        panel_place(part, panel, frame->style.bare, picture);
+    }
+    return true;
+}
+
+static bool draw_frame(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                       stp_frame_result *result, stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    panel_notes notes;
+    renderer->width = picture->width;
+    renderer->height = picture->height;
+    plan_clear_volumes(&renderer->drawn);
+    pthread_mutex_lock(&scene->lock);
+    bool collected = volumes_collect(&renderer->volumes, scene, &frame->style, error);
+    panel_notes_make(&notes, scene, &frame->style);
+    pthread_mutex_unlock(&scene->lock);
+    if (!collected || !volumes_prepare(&renderer->volumes, scene->context->workers, error))
+        return false;
+    return renderer->volumes.sliced ? draw_panels(renderer, frame, &notes, picture, result, error)
+                                    : draw_view(renderer, frame, picture, result, error);
 }
 
 bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
@@ -224,40 +293,4 @@ bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     if (result)
         *result = outcome;
     return done || error_pass(error, &failure);
-}
-
-static void describe_point(const picked *found, stp_pick *out) {
-    const block *points = found->block->points;
-    *out = (stp_pick){.layer = found->block->layer->id,
-                      .record = points->first_record + points->order[found->index]};
-    if (points->layout->column_count > found->block->file->input.source->layout.column_count) // a sorted copy
-        out->record = ((const uint64_t *)points->columns[points->layout->column_count - 1])[found->index];
-    place_point(&found->block->to_scene, points, found->index, out->position);
-    affine_apply(&found->block->pose, out->position, out->position);
-}
-
-static void describe_triangle(const stp_renderer *renderer, const picked *found, stp_pick *out) {
-    const view *looking = &renderer->drawn.looking;
-    double origin[3], direction[3];
-    stp_camera_ray(&renderer->camera, looking->width, looking->height, found->x + 0.5, found->y + 0.5, origin,
-                   direction);
-    *out = (stp_pick){.layer = found->surface->layer, .record = found->index};
-    vector_add_scaled(out->position, origin, direction,
-                      found->depth - looking->rows[2][3] + renderer->camera.distance);
-}
-
-bool stp_renderer_pick(stp_renderer *renderer, int x, int y, int radius, stp_pick *out) {
-    picked found;
-    pthread_mutex_lock(&renderer->scene->drawing);
-    bool hit =
-        cpu_pick(&renderer->drawn, renderer->scene->context->workers, x, y, CLAMP(radius, 0, 32), &found);
-    pthread_mutex_unlock(&renderer->scene->drawing);
-    if (!hit)
-        return false;
-    if (found.block)
-        describe_point(&found, out);
-    else
-        describe_triangle(renderer, &found, out);
-    stp_scene_to_world(renderer->scene, out->position, out->world);
-    return true;
 }

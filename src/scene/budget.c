@@ -10,11 +10,17 @@ static uint64_t block_limit(const stp_scene *scene) {
     return limit - MIN(scene->held_bytes, limit / 4 * 3);
 }
 
+static uint64_t held_bytes(const layer_entry *layer) {
+    return (layer->solid ? surface_bytes(layer->solid) : 0) +
+           (layer->voxels ? layer->voxels->grid.bytes : 0) +
+           (layer->even && layer->even != layer->voxels ? layer->even->grid.bytes : 0);
+}
+
 void budget_review(stp_scene *scene) {
     uint64_t whole_bytes = 0;
     scene->total_points = scene->pass_points = scene->held_bytes = 0;
     for (size_t i = 0; i < scene->layers->len; i++)
-        scene->held_bytes += scene_layer(scene, i)->solid ? surface_bytes(scene_layer(scene, i)->solid) : 0;
+        scene->held_bytes += held_bytes(scene_layer(scene, i));
     for (size_t i = 0; i < scene->clouds->len; i++) {
         whole_bytes += scene_cloud(scene, i)->whole_bytes;
         scene->total_points += scene_cloud(scene, i)->points;

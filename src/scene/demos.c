@@ -21,11 +21,12 @@ static const char *const SCENES[] = {
          "vertex-colors": ["red", "#00e050", "#2060ff", "yellow"]},
         {"shape": "pyramid", "name": "truncated pyramid", "position": [7.1, 1.3, 0.65], "size": [1.7, 1.7, 1.3],
          "top": 0.45, "face-colors": ["#12a594", "#8e4ec6", "#12a594", "#8e4ec6", "#f0f0f0", "#ffd60a"]}]}),
+    JSON({"version": 1, "layers": [{"demo": "phantom"}]}),
 };
 // clang-format on
 
 const char *const *stp_demo_names(void) {
-    static const char *const NAMES[] = {"town", "shapes", NULL};
+    static const char *const NAMES[] = {"town", "shapes", "phantom", NULL};
     return NAMES;
 }
 

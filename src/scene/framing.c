@@ -1,5 +1,7 @@
 // Fitting a camera around the data itself, which fills the picture better than its box would.
+#include "base/rotation.h"
 #include "scene/point_filter.h"
+#include "scene/slices.h"
 
 #include <string.h>
 
@@ -137,12 +139,52 @@ static GArray *positions_to_frame(stp_scene *scene, const stp_style *style, doub
     return chosen;
 }
 
+// The panels share a target and a scale, which has to suit all three slices.
+static bool fit_slices(stp_scene *scene, stp_camera *camera, double aspect) {
+    const stp_style style = stp_style_default();
+    slice_frame slices;
+    pthread_mutex_lock(&scene->lock);
+    const layer_entry *layer = scene_slices(scene, &style, &slices);
+    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, 3 * sizeof(double));
+    for (int corner = 0; layer && corner < 8; corner++) {
+        double position[3];
+        for (int axis = 0; axis < 3; axis++)
+            position[axis] = (corner >> axis & 1) * layer->voxels->grid.dims[axis] - 0.5;
+        affine_apply(&layer->voxels->to_world, position, position);
+        add_placed(corners, &layer->to_scene, position);
+    }
+    pthread_mutex_unlock(&scene->lock);
+    for (stp_panel panel = 0; layer && panel < STP_PANEL_3D; panel++) {
+        stp_camera flat = panel_camera(&slices, camera, panel);
+        fit(corners, &flat, aspect);
+        camera->distance = panel == 0 ? flat.distance : fmax(camera->distance, flat.distance);
+        memcpy(camera->target, flat.target, sizeof flat.target);
+    }
+    return layer != NULL;
+}
+
+static bool is_anatomical(stp_scene *scene) {
+    stp_scene_summary summary;
+    stp_scene_summarize(scene, &summary);
+    return summary.anatomical;
+}
+
+void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view) {
+    stp_camera_set_view(camera, view);
+    if ((view == STP_VIEW_FRONT || view == STP_VIEW_BACK || view == STP_VIEW_ISO) && is_anatomical(scene))
+        rotation_multiply(camera->rotation, (double[4]){0, 0, 1, 0}, camera->rotation);
+}
+
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
-    return fit(positions, camera, aspect);
+    return fit_slices(scene, camera, aspect) || fit(positions, camera, aspect);
 }
 
 bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    if (is_anatomical(scene)) {
+        stp_camera_set_angles(camera, 210, 12);
+        return stp_scene_frame(scene, style, camera, aspect);
+    }
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
     // Looking roughly north comes first. Another direction has to show the data a good deal larger.
     static const double AZIMUTHS[] = {-25, 25, -65, 65};
@@ -157,5 +199,5 @@ bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera
     }
     if (fitted)
         *camera = best;
-    return fitted;
+    return fit_slices(scene, camera, aspect) || fitted;
 }

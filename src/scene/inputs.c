@@ -7,7 +7,9 @@ char **scene_inputs(stp_scene *scene) {
     pthread_mutex_lock(&scene->lock);
     for (size_t i = 0; i < scene->layers->len; i++) {
         const layer_entry *layer = scene_layer(scene, i);
-        const GPtrArray *companions = layer->solid ? layer->solid->mesh->companions : NULL;
+        const GPtrArray *companions = layer->solid    ? layer->solid->mesh->companions
+                                      : layer->voxels ? layer->voxels->sources
+                                                      : NULL;
         g_strv_builder_add(paths, layer->style.texture);
         g_strv_builder_add(paths, layer->path ? layer->path : "");
         for (size_t file = 0; companions && file < companions->len; file++)

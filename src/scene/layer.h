@@ -3,8 +3,9 @@
 
 #include "data/drawing.h"
 #include "data/surface.h"
+#include "data/volume.h"
 #include "scene/cloud.h"
-#include "stippel/layer.h"
+#include "stippel/volume_layer.h"
 
 typedef struct {
     stp_layer_id id;
@@ -20,16 +21,19 @@ typedef struct {
     char *path; // absolute, or a URL
     const char *demo;
     stp_shape *shape;
+    stp_volume_options reading; // of `path`
 
     cloud *points; // the scene's list of clouds holds the reference
     surface *solid;
-    GArray *outline; // of `solid`, as double[3]
-    texture *image;  // the style's
-    drawing *lines;  // as they were read or made
-    drawing *placed; // in the scene, before the pose; NULL if they cannot be
+    stp_volume *voxels;
+    stp_volume *even; // the same with even slices, for drawing
+    GArray *outline;  // of `solid` or `voxels`, as double[3]
+    texture *image;   // the style's
+    drawing *lines;   // as they were read or made
+    drawing *placed;  // in the scene, before the pose; NULL if they cannot be
     uint64_t placed_version;
 
-    affine to_scene; // from `solid` or `placed`, or from where the cloud lies without a pose
+    affine to_scene; // from `solid`, `voxels` or `placed`, or from where the cloud lies without a pose
 } layer_entry;
 
 // `path` may be NULL.
@@ -47,6 +51,11 @@ void layer_pose(layer_entry *layer, const stp_pose *pose);
 // `files` are those that `path` stands for.
 stp_layer_id scene_open_cloud(stp_scene *scene, const char *path, char **files, const stp_progress *progress,
                               stp_error *error);
+
+// Takes the volume, which may be NULL after a failure. `path` and `options` may be NULL too.
+stp_layer_id scene_add_volume(stp_scene *scene, stp_volume *volume, const char *path,
+                              const stp_volume_options *options, stp_error *error);
+void layer_set_reading(layer_entry *layer, const stp_volume_options *options);
 
 // Takes the layer.
 stp_layer_id scene_add_layer(stp_scene *scene, layer_entry *layer);
@@ -66,6 +75,8 @@ void layer_settle(const stp_scene *scene, layer_entry *layer);
 
 // From a layer's own coordinates to the world's.
 affine layer_to_world(const stp_scene *scene, const layer_entry *layer);
+
+bool layer_voxel_at(const layer_entry *layer, const double position[3], stp_voxel *out);
 
 static inline bool layer_is_overlay(const layer_entry *layer) {
     return layer->lines && !layer->shape;

@@ -27,6 +27,8 @@ void layer_free(layer_entry *layer) {
     if (!layer)
         return;
     surface_release(layer->solid);
+    stp_volume_close(layer->voxels);
+    stp_volume_close(layer->even);
     g_clear_pointer(&layer->outline, g_array_unref);
     texture_release(layer->image);
     drawing_release(layer->lines);
@@ -107,6 +109,8 @@ static stp_layer_id open_overlay(stp_scene *scene, const char *path, stp_error *
 
 stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progress *progress,
                             stp_error *error) {
+    if (stp_identify(path) == STP_FILE_VOLUME)
+        return stp_scene_open_volume(scene, path, NULL, progress, error);
     g_auto(GStrv) files = stp_list_files(path, error);
     if (!files)
         return 0;

@@ -30,7 +30,7 @@ static affine upright(const layer_entry *layer) {
 // Where a layer would lie without a pose.
 static affine at_rest(const stp_scene *scene, const layer_entry *layer) {
     affine standing = upright(layer), to_scene = world_to_scene(&scene->frame);
-    return layer->solid && !layer->shape ? affine_join(&to_scene, &standing) : standing;
+    return (layer->solid && !layer->shape) || layer->voxels ? affine_join(&to_scene, &standing) : standing;
 }
 
 static affine motion_of(const stp_scene *scene, const layer_entry *layer) {
@@ -66,7 +66,8 @@ void layer_settle(const stp_scene *scene, layer_entry *layer) {
 
 affine layer_to_world(const stp_scene *scene, const layer_entry *layer) {
     affine to_scene = world_to_scene(&scene->frame), to_world = affine_invert(&to_scene),
-           whole = layer->solid || layer->shape ? layer->to_scene : affine_join(&layer->to_scene, &to_scene);
+           whole = layer->solid || layer->shape || layer->voxels ? layer->to_scene
+                                                                 : affine_join(&layer->to_scene, &to_scene);
     return affine_join(&to_world, &whole);
 }
 
@@ -75,6 +76,8 @@ static box own_bounds(const layer_entry *layer) {
         return layer->points->overview && layer->points->overview->sample_count > 0
                    ? layer->points->overview->bounds
                    : box_empty();
+    if (layer->voxels)
+        return volume_bounds(layer->voxels, 0.5);
     return layer->solid ? layer->solid->mesh->bounds : layer->placed ? layer->placed->bounds : box_empty();
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     char *name, *path; // either may be NULL
     const char *demo;
     stp_shape *shape;
+    stp_volume_options reading;
     bool visible, has_pose;
     stp_layer_style style;
     stp_pose pose;

@@ -1,6 +1,8 @@
 // From a scene file's description to layers.
 #include "scene/scene_file.h"
 
+#include "formats/volume/volume_files.h"
+
 #include <string.h>
 
 const stp_style *stp_scene_file_style(const stp_scene_file *file) {
@@ -26,8 +28,13 @@ static stp_layer_id open_described(stp_scene *scene, const described_layer *desc
         shape.name = described->name;
         return stp_scene_add_shape(scene, &shape, &described->pose, error);
     }
+    const stp_volume_options *reading = &described->reading;
+    if (described->path && (reading->raw || reading->spacing[0] > 0 || reading->series > 0))
+        return stp_scene_open_volume(scene, described->path, reading, progress, error);
     if (described->path)
         return stp_scene_open(scene, described->path, progress, error);
+    if (strcmp(described->demo, "phantom") == 0)
+        return scene_add_volume(scene, volume_phantom(scene->context, error), NULL, NULL, error);
     stp_source *source = stp_source_open_demo(scene->context, described->demo, error);
     return source ? stp_scene_add(scene, source, error) : 0;
 }
@@ -35,6 +42,7 @@ static stp_layer_id open_described(stp_scene *scene, const described_layer *desc
 static stp_layer_id add_missing(stp_scene *scene, const described_layer *described, const stp_error *cause) {
     layer_entry *layer = layer_create(STP_LAYER_MISSING, described->demo, described->path);
     layer->problem = *cause;
+    layer_set_reading(layer, &described->reading);
     return scene_add_layer(scene, layer);
 }
 

@@ -143,12 +143,27 @@ static bool read_shape(const json_field *object, described_layer *layer) {
            (kind != STP_SHAPE_LINE || read_points(MEMBER(object, "points"), shape));
 }
 
+static bool read_volume_options(const json_field *object, stp_volume_options *out) {
+    json_field spacing = json_member(object, "spacing");
+    double series = 0;
+    if (!json_read_text(MEMBER(object, "raw"), &out->raw) || !json_read_numbers(&spacing, 3, out->spacing) ||
+        !json_read_number(MEMBER(object, "series"), 1, INT_MAX, &series))
+        return false;
+    out->raw = g_intern_string(out->raw);
+    out->series = (int)series;
+    return (!out->raw || stp_raw_layout_is_valid(out->raw) ||
+            json_refuse(MEMBER(object, "raw"), "expected a layout such as \"512x512x360:u16\"")) &&
+           (!spacing.value || fmin(fmin(out->spacing[0], out->spacing[1]), out->spacing[2]) > 0 ||
+            json_refuse(&spacing, "expected numbers above 0"));
+}
+
 static bool read_data_layer(const json_field *object, const char *folder, described_layer *layer) {
     const char *path = NULL, *demo = NULL;
     json_field transform = json_member(object, "transform");
     layer->has_pose = transform.value != NULL;
-    if (!json_expect_object(object, "file demo name visible style transform shape") ||
-        !json_read_text(MEMBER(object, "file"), &path) || !json_read_text(MEMBER(object, "demo"), &demo) ||
+    if (!json_expect_object(object, "file demo name visible style transform shape raw spacing series") ||
+        !read_volume_options(object, &layer->reading) || !json_read_text(MEMBER(object, "file"), &path) ||
+        !json_read_text(MEMBER(object, "demo"), &demo) ||
         !json_expect_object(&transform, "pivot position move rotation scale") ||
         !read_pose(&transform, "scale", &layer->pose))
         return false;

@@ -28,10 +28,11 @@ static json_t *option_value(const stp_option *option, const char *text, const ch
         return json_boolean(strcmp(text, "true") == 0);
     if (option->type == STP_OPTION_FILE)
         return stored_path(text, folder);
-    if (option->type == STP_OPTION_NUMBER)
+    if (option->type == STP_OPTION_NUMBER || option->count == 1)
         return json_real(g_ascii_strtod(text, NULL));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    if (option->type != STP_OPTION_RANGE && option->type != STP_OPTION_CLASSES)
+    if (option->type != STP_OPTION_RANGE && option->type != STP_OPTION_NUMBERS &&
+        option->type != STP_OPTION_CLASSES)
         return json_string(valid);
     g_autofree char *list = g_strconcat("[", text, "]", NULL);
     return json_loads(list, JSON_DECODE_INT_AS_REAL, NULL);
@@ -84,6 +85,11 @@ static json_t *data_object(const layer_entry *layer, const char *folder) {
     if (!unnamed || strcmp(unnamed->name, layer->name) != 0)
         json_object_set_new(object, "name", json_string(layer->name));
     layer_free(unnamed);
+    const stp_volume_options *reading = &layer->reading;
+    json_object_update_new(object,
+                           json_pack("{ss* so* so*}", "raw", reading->raw, "spacing",
+                                     reading->spacing[0] > 0 ? numbers(reading->spacing, 3) : NULL, "series",
+                                     reading->series > 0 ? json_integer(reading->series) : NULL));
     if (layer->has_pose) {
         json_t *transform = json_pack("{so}", "pivot", numbers(layer->pose.pivot, 3));
         add_pose(transform, &layer->pose, "scale");

@@ -1,5 +1,5 @@
 // What a scene tells about itself.
-#include "scene/scene.h"
+#include "scene/slices.h"
 
 #include <string.h>
 
@@ -54,6 +54,9 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     g_strlcpy(out->crs, layer->lines ? layer->lines->system.name : "", sizeof out->crs);
     if (layer->image && !layer->solid->mesh->uvs.values)
         g_strlcpy(out->note, "it has no texture coordinates, so the texture is not shown", sizeof out->note);
+    for (int axis = 0; layer->voxels && axis < 3; axis++)
+        out->dims[axis] = (uint64_t)layer->voxels->grid.dims[axis];
+    out->frames = layer->voxels ? (uint64_t)layer->voxels->grid.frames : 0;
     box bounds = layer_bounds(layer);
     if (!box_is_empty(&bounds)) {
         frame_to_world(&scene->frame, bounds.min, out->min);
@@ -70,6 +73,19 @@ bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {
         describe_layer(scene, scene_layer(scene, index), out);
     pthread_mutex_unlock(&scene->lock);
     return exists;
+}
+
+static void summarize_volumes(const stp_scene *scene, stp_scene_summary *out) {
+    for (size_t i = 0; i < scene->layers->len; i++) {
+        const stp_volume *volume = scene_layer(scene, i)->visible ? scene_layer(scene, i)->voxels : NULL;
+        out->has_volumes |= volume != NULL;
+        out->anatomical |= volume && volume->anatomical && out->points == 0;
+        if (volume && volume->has_millimetres && strcmp(out->unit, "units") == 0) {
+            g_strlcpy(out->unit, "mm", sizeof out->unit);
+            g_strlcpy(out->vertical_unit, "mm", sizeof out->vertical_unit);
+        }
+    }
+    out->sliced = scene_slices(scene, NULL, NULL) != NULL;
 }
 
 void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
@@ -95,6 +111,7 @@ void scene_summarize(const stp_scene *scene, stp_scene_summary *out) {
     for (size_t i = 0; i < scene->layers->len; i++)
         if (scene_layer(scene, i)->visible && scene_layer(scene, i)->solid)
             out->triangles += scene_layer(scene, i)->solid->mesh->triangle_count;
+    summarize_volumes(scene, out);
     int classes = 0;
     for (size_t code = 0; code < STP_CLASS_COUNT; code++)
         classes += out->class_points[code] > 0;

@@ -93,10 +93,17 @@ TEST(a_pick_finds_the_place_on_a_mesh) {
 }
 
 TEST(every_option_reads_back_what_it_writes) {
-    static const char *const VALUES[] = {
-        [STP_OPTION_SWITCH] = "true",  [STP_OPTION_NUMBER] = "1",      [STP_OPTION_RANGE] = "-0.1,1e+20",
-        [STP_OPTION_NAME] = "Höhe",    [STP_OPTION_COLOR] = "#0102ff", [STP_OPTION_CLASSES] = "7,200",
-        [STP_OPTION_FILTER] = "z > 1", [STP_OPTION_FILE] = "a b.png"};
+    static const char *const VALUES[] = {[STP_OPTION_SWITCH] = "true",
+                                         [STP_OPTION_NUMBER] = "1",
+                                         [STP_OPTION_RANGE] = "-0.1,1e+20",
+                                         [STP_OPTION_NAME] = "Höhe",
+                                         [STP_OPTION_COLOR] = "#0102ff",
+                                         [STP_OPTION_CLASSES] = "7,200",
+                                         [STP_OPTION_FILTER] = "z > 1",
+                                         [STP_OPTION_FILE] = "a b.png",
+                                         [STP_OPTION_OPACITIES] = "-5:0,0.1:0.25",
+                                         [STP_OPTION_COLORS] = "1:#ff0000,1:#0000ff"};
+    static const char *const NUMBERS[] = {[1] = "0", [3] = "1,-2,0.3", [4] = "1,0,0,5", [6] = "1,2,3,4,5,6"};
     stp_style whole = stp_style_default();
     stp_layer_style own = stp_layer_style_default();
     for (int table = 0; table < 2; table++) {
@@ -104,7 +111,9 @@ TEST(every_option_reads_back_what_it_writes) {
         for (const stp_option *option = table ? stp_layer_options() : stp_style_options(); option->name;
              option++) {
             char text[STP_FILTER_SIZE];
-            const char *value = option->type == STP_OPTION_CHOICE ? option->choices[1] : VALUES[option->type];
+            const char *value = option->type == STP_OPTION_CHOICE ? option->choices[1]
+                                : option->count > 0               ? NUMBERS[option->count]
+                                                                  : VALUES[option->type];
             assert_string_equal(stp_option_text(option, style, text), option->default_value);
             assert_true(stp_option_set(option, style, value, NULL));
             assert_string_equal(stp_option_text(option, style, text), value);

@@ -1,5 +1,5 @@
-// A tile from the points' pixels to the finished ones: opaque triangles, see-through ones, and the mean of
-// each pixel's samples. gl/compose.comp does the same.
+// A tile from the points' pixels to the finished ones: opaque triangles, see-through ones and volumes, and
+// the mean of each pixel's samples. gl/compose.comp does the same.
 #include "render/cpu/surface_tile.h"
 #include "render/lanes.h"
 
@@ -30,6 +30,23 @@ static void clear(surface_tile *cells, const float *depths) {
     memset(cells->ids, 0xFF, (size_t)cells->samples * PLANE_CELLS * sizeof *cells->ids);
 }
 
+// Takes the volumes under what is in front, as far as the layer that has just been drawn, or else to the end.
+static void take_mist(surface_tile *cells, bool to_layer) {
+    for (int i = 0; i < cells->samples * PLANE_CELLS; i += LANES) {
+        i32x8 open = (u32x8)load_i32x8(cells->fronts + i) < 0xFF000000;
+        if (to_layer)
+            open &= load_i32x8(cells->ids + i) != (int32_t)NO_TRIANGLE;
+        store_x8(cells->limits + i,
+                 select_i32(open, load_i32x8((to_layer ? cells->depths : cells->ceilings) + i),
+                            load_i32x8(cells->reached + i)));
+    }
+    SIMD_NAME(volume_kernel_table).trace(cells);
+    for (int i = 0; i < cells->samples * PLANE_CELLS; i += LANES) {
+        store_x8(cells->fronts + i, lay_over(load_i32x8(cells->fronts + i), load_i32x8(cells->mist + i)));
+        store_x8(cells->reached + i, load_i32x8(cells->limits + i));
+    }
+}
+
 // Takes one layer under those in front of it. False if there is no need for another.
 static bool take_layer(surface_tile *cells) {
     i32x8 any = {0};
@@ -49,14 +66,23 @@ static bool take_layer(surface_tile *cells) {
 static void peel(surface_tile *cells, const uint32_t *patches, size_t count) {
     size_t bytes = (size_t)cells->samples * PLANE_CELLS * sizeof(uint32_t);
     memcpy(cells->ceilings, cells->depths, bytes);
-    memset(cells->floors, 0, bytes);
     memset(cells->fronts, 0, bytes);
-    memset(cells->ids, 0xFF, bytes);
-    int layers = 0;
-    do {
+    if (cells->misty)
+        memset(cells->reached, 0, bytes);
+    if (count > 0) {
+        memset(cells->floors, 0, bytes);
+        memset(cells->ids, 0xFF, bytes);
+    }
+    for (int layers = 0; count > 0 && layers < MOST_SEE_THROUGH_LAYERS; layers++) {
         SIMD_NAME(triangle_kernel_table).draw(cells, patches, count, true);
         SIMD_NAME(shade_kernel_table).shade(cells);
-    } while (take_layer(cells) && ++layers < MOST_SEE_THROUGH_LAYERS);
+        if (cells->misty)
+            take_mist(cells, true);
+        if (!take_layer(cells))
+            break;
+    }
+    if (cells->misty)
+        take_mist(cells, false);
     for (int i = 0; i < cells->samples * PLANE_CELLS; i += LANES)
         store_x8(cells->backs + i, lay_over(load_i32x8(cells->fronts + i), load_i32x8(cells->backs + i)));
 }
@@ -82,8 +108,10 @@ static void write_means(const surface_tile *cells, uint32_t *pixels) {
 static void compose(surface_tile *cells, const uint32_t *patches, size_t opaque, size_t count,
                     const float *depths, uint32_t *pixels) {
     clear(cells, depths);
-    SIMD_NAME(triangle_kernel_table).draw(cells, patches, opaque, false);
-    SIMD_NAME(shade_kernel_table).shade(cells);
+    if (opaque > 0) {
+        SIMD_NAME(triangle_kernel_table).draw(cells, patches, opaque, false);
+        SIMD_NAME(shade_kernel_table).shade(cells);
+    }
     copy_in(cells, cells->backs, pixels);
     for (int i = 0; i < PIXEL_CELLS; i += LANES) {
         i32x8 behind = load_i32x8(cells->backs + i);
@@ -91,7 +119,7 @@ static void compose(surface_tile *cells, const uint32_t *patches, size_t opaque,
             store_x8(cells->backs + cell, select_i32(load_i32x8(cells->ids + cell) == (int32_t)NO_TRIANGLE,
                                                      behind, load_i32x8(cells->colors + cell)));
     }
-    if (count > opaque)
+    if (count > opaque || cells->misty)
         peel(cells, patches + opaque, count - opaque);
     write_means(cells, pixels);
 }

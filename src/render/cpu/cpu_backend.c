@@ -171,7 +171,8 @@ static bool draw(backend *base, const plan *drawn, bool first, stp_picture *pict
         if (!self->earlier)
             return FAIL_MEMORY(error, "drawing");
     }
-    bool has_surfaces = picture && drawn->surfaces->len > 0, has_points = !first || drawn->batch_count > 0;
+    bool has_surfaces = picture && drawn->surfaces->len + drawn->volumes.count > 0,
+         has_points = !first || drawn->batch_count > 0;
     if (!sort_into_bins(&job, &self->scratch) ||
         (has_surfaces && has_points &&
          !(job.depths =

@@ -38,7 +38,13 @@ static picked what_shows(const plan *drawn, const tile *points, const surface_ti
     int cell = (y - triangles->top) * SURFACE_TILE_WIDTH + x - triangles->left;
     picked found = {.x = x, .y = y};
     memcpy(&found.depth, &(uint32_t){(uint32_t)(key >> 32)}, sizeof found.depth);
-    if (triangles->depths[cell] < found.depth) {
+    float in_volume = drawn->volumes.count > 0
+                          ? SIMD_CHOOSE(volume_kernel_table)
+                                ->find_depth(drawn, x, y, fminf(found.depth, triangles->depths[cell]))
+                          : INFINITY;
+    if (in_volume < INFINITY) {
+        found.depth = in_volume;
+    } else if (triangles->depths[cell] < found.depth) {
         const visible_patch *seen = &triangles->patches[triangles->ids[cell] / PATCH_TRIANGLES];
         found.surface = seen->planned;
         found.index =
@@ -76,8 +82,10 @@ bool cpu_pick(const plan *drawn, pool *workers, int x, int y, int radius, picked
         // The nearest to the pixel, and among those the nearest to the eye.
         for (int row = points->top, best = radius * radius; row < points->bottom; row++) {
             for (int column = points->left; column < points->right; column++) {
-                picked found = what_shows(drawn, points, triangles, column, row);
                 int distance = (column - x) * (column - x) + (row - y) * (row - y);
+                if (distance > best)
+                    continue;
+                picked found = what_shows(drawn, points, triangles, column, row);
                 if (found.depth < INFINITY &&
                     (distance < best || (distance == best && found.depth < out->depth))) {
                     *out = found;

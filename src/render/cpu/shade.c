@@ -1,5 +1,6 @@
 // The colours of the triangles that a tile shows. gl/surface.frag does the same. A triangle is shaded at the
 // pixel's centre, so once for all the samples that it covers there.
+#include "render/cpu/color_lanes.h"
 #include "render/cpu/triangle_frame.h"
 
 enum { REMEMBERED = 128 };
@@ -15,34 +16,6 @@ typedef struct {
     uint32_t id;
     bool blends, curves;
 } shaded_triangle;
-
-typedef struct {
-    f32x8 channels[4]; // blue, green, red and alpha
-} color_lanes;
-
-ALWAYS_INLINE color_lanes unpack(u32x8 colors) {
-    color_lanes out;
-    for (int i = 0; i < 4; i++)
-        out.channels[i] = to_f32((i32x8)(colors >> 8 * i & 255));
-    return out;
-}
-
-// From straight alpha, with channels from 0 to 255.
-ALWAYS_INLINE i32x8 pack(color_lanes color, f32x8 brightness, f32x8 alpha) {
-    u32x8 packed = (u32x8)to_i32(color.channels[3] * alpha + 0.5F) << 24;
-    for (int i = 0; i < 3; i++)
-        packed |= (u32x8)to_i32(color.channels[i] * (brightness * alpha) + 0.5F) << 8 * i;
-    return (i32x8)packed;
-}
-
-ALWAYS_INLINE f32x8 brightness_of(const f32x8 normal[3]) {
-    f32x8 shrink =
-        1 / sqrt_f32(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2] + 1e-20F);
-    f32x8 key = (normal[0] * LAMP_X + normal[1] * LAMP_Y + normal[2] * LAMP_Z) * shrink;
-    return min_f32(LAMP_AMBIENT + max_f32(key, all_f32(0)) * LAMP_KEY +
-                       max_f32(-normal[2] * shrink, all_f32(0)) * LAMP_HEAD,
-                   all_f32(1));
-}
 
 // In stages, so that the waits for memory overlap.
 static u32x8 mean_colors(const planned_surface *planned, u32x8 common, i32x8 places) {
@@ -146,14 +119,6 @@ static void prepare(shaded_triangle *out, const surface_tile *cells, uint32_t id
     }
     out->blends = colors[0] != colors[1] || colors[0] != colors[2];
     out->curves = normals[0] != normals[1] || normals[0] != normals[2];
-}
-
-// `share` is of 256.
-ALWAYS_INLINE u32x8 mix_pixels(u32x8 a, u32x8 b, u32x8 share) {
-    u16x16 of_b = (u16x16)(share | share << 16), of_a = 256 - of_b;
-    u16x16 even = ((u16x16)a & 255) * of_a + ((u16x16)b & 255) * of_b + 128,
-           odd = ((u16x16)a >> 8) * of_a + ((u16x16)b >> 8) * of_b + 128;
-    return (u32x8)(even >> 8 | (odd & 0xFF00));
 }
 
 // The two texels around a place from 0 to 1, and the second's share.

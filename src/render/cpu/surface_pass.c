@@ -132,7 +132,13 @@ static void fill_bins(surface_pass *job, size_t count) {
 static void draw_surface_tile(void *argument, size_t index, int worker) {
     surface_pass *job = argument;
     const surface_bin *bin = &job->bins[index];
-    if (bin->count == 0)
+    const volume_plan *volumes = &job->drawn->volumes;
+    const int left = (int)(index % job->columns) * SURFACE_TILE_WIDTH,
+              top = (int)(index / job->columns) * SURFACE_TILE_HEIGHT;
+    const bool misty = volumes->count > 0 && volumes->left < left + SURFACE_TILE_WIDTH &&
+                       volumes->right >= left && volumes->top < top + SURFACE_TILE_HEIGHT &&
+                       volumes->bottom >= top;
+    if (bin->count == 0 && !misty)
         return;
     if (!job->tiles[worker] && (job->tiles[worker] = bulk_allocate(sizeof(surface_tile))))
         memset(job->tiles[worker], 0, sizeof(surface_tile));
@@ -143,9 +149,10 @@ static void draw_surface_tile(void *argument, size_t index, int worker) {
     }
     cells->drawn = job->drawn;
     cells->patches = job->patches;
-    cells->samples = job->drawn->samples;
-    cells->left = (int)(index % job->columns) * SURFACE_TILE_WIDTH;
-    cells->top = (int)(index / job->columns) * SURFACE_TILE_HEIGHT;
+    cells->samples = bin->count > 0 ? job->drawn->samples : 1;
+    cells->misty = misty;
+    cells->left = left;
+    cells->top = top;
     cells->right = MIN(cells->left + SURFACE_TILE_WIDTH, job->drawn->looking.width);
     cells->bottom = MIN(cells->top + SURFACE_TILE_HEIGHT, job->drawn->looking.height);
     SIMD_CHOOSE(compose_kernel_table)

@@ -1,4 +1,5 @@
-// Triangles are drawn over the finished points, in tiles of their own that hold every sample of their pixels.
+// Triangles and volumes are drawn over the finished points, in tiles of their own that hold every sample of
+// their pixels.
 #pragma once
 
 #include "render/plan.h"
@@ -38,6 +39,11 @@ typedef struct {
     // See-through triangles are peeled from the front: each round finds the nearest between these two depths.
     float floors[SAMPLE_CELLS], ceilings[SAMPLE_CELLS];
     uint32_t fronts[SAMPLE_CELLS], backs[SAMPLE_CELLS];
+
+    // What the volumes show between two depths.
+    float reached[SAMPLE_CELLS], limits[SAMPLE_CELLS];
+    uint32_t mist[SAMPLE_CELLS];
+    bool misty; // any of them may reach this tile
 } surface_tile;
 
 // Each edge of a triangle as a function of the pixel position, from `anchor`: factors for x and y, and a
@@ -64,6 +70,14 @@ typedef struct {
     void (*shade)(surface_tile *cells);
 } shade_kernels;
 
+typedef struct {
+    // From `reached` and `limits` to `mist`.
+    void (*trace)(surface_tile *cells);
+    // The depth at which a pixel's ray is half stopped, or INFINITY.
+    float (*find_depth)(const plan *drawn, int x, int y, float farthest);
+} volume_kernels;
+
+SIMD_DECLARE(volume_kernels, volume_kernel_table);
 SIMD_DECLARE(triangle_kernels, triangle_kernel_table);
 SIMD_DECLARE(shade_kernels, shade_kernel_table);
 SIMD_DECLARE(compose_kernels, compose_kernel_table);

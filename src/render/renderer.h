@@ -1,0 +1,23 @@
+#pragma once
+
+#include "render/backend.h"
+#include "render/geometry.h"
+#include "render/volumes.h"
+
+struct stp_renderer {
+    stp_scene *scene;
+    backend *drawer;
+    bool may_fall_back; // to the CPU, when the GPU fails
+    color_scheme colors;
+    GArray *visible;
+    geometry others;
+    stp_camera camera; // of the last frame
+    plan drawn;        // the last pass, which picking looks at
+    float preview_points_per_pixel;
+    volume_set volumes;
+    double preview_coarseness; // how many times less work the volumes get
+    stp_picture panel;
+    stp_camera slice_cameras[STP_PANEL_3D];
+    GArray *nothing;   // the blocks and surfaces of a slice's plan
+    int width, height; // of the last frame
+};

@@ -1,0 +1,27 @@
+// A volume's curves as tables, and how far a ray can go through what they leave empty.
+#pragma once
+
+#include "render/voxel_field.h"
+#include "stippel/volume_layer.h"
+
+enum { TRANSFER_BINS = 1024, TRANSFER_COLORS = 256, FARTHEST_EMPTY = 60 };
+
+typedef struct {
+    uint64_t identity; // never reused in this process
+    float to_bins[2];  // a factor and an offset from a field's values; likewise the next
+    float to_colors[2];
+    // For each bin, the extinction per unit of length, and its integral up to the bin's start. A ray's step
+    // takes the mean between the values at its ends, so that a thin shell is never stepped over.
+    float extinctions[TRANSFER_BINS][2];
+    uint32_t colors[TRANSFER_COLORS];
+
+    // For each brick, how many bricks it is to the nearest one that shows, along the longest axis.
+    uint8_t *distances;
+    int first[3], end[3]; // the box of the bricks that show
+} transfer;
+
+// Only the look's mode, labels and curves count, and for a surface or a maximum the value from which it
+// shows. NULL when memory runs out.
+transfer *transfer_create(const voxel_field *voxels, const stp_volume_look *look);
+transfer *transfer_keep(transfer *tables);
+void transfer_release(transfer *tables);

@@ -1,0 +1,42 @@
+// One frame of a volume as the drawing loops read it, with the range of values in each small brick.
+#pragma once
+
+#include "data/volume.h"
+
+// Other types are drawn from a copy in floats. Colours and label maps are drawn from a copy as 0xAARRGGBB,
+// where alpha is the value: the brightest channel, or 255 within a region, whose colour is premultiplied.
+typedef enum { FIELD_BYTES, FIELD_SHORTS, FIELD_FLOATS, FIELD_COLORS } field_kind;
+
+enum { BRICK_LEVELS = 4096, COARSE_SHIFT = 2 };
+
+// Positions in it are voxel indices plus one, so that none is negative. Values in it are shares of `range`.
+typedef struct {
+    uint64_t identity; // never reused in this process
+    stp_volume *volume;
+    int frame;
+    bool labels;
+
+    field_kind kind;
+    voxel_grid copy;
+    const voxel_grid *grid; // the volume's or the copy
+    const uint8_t *origin;  // the voxel at position 0
+    double range[2];        // real values
+    double gain, bias;      // from stored values to shares
+
+    int brick_shift, bricks[3], coarse_bricks[3];
+    uint16_t (*brick_ranges)[2]; // in BRICK_LEVELS, rounded outwards
+    float *coarse_highest;       // of bricks that are 1 << COARSE_SHIFT times as wide
+} voxel_field;
+
+// NULL when memory runs out.
+voxel_field *field_create(stp_volume *volume, int frame, bool labels, pool *workers);
+voxel_field *field_keep(voxel_field *voxels);
+void field_release(voxel_field *voxels);
+
+static inline size_t field_brick_count(const voxel_field *voxels) {
+    return (size_t)voxels->bricks[0] * (size_t)voxels->bricks[1] * (size_t)voxels->bricks[2];
+}
+
+static inline double field_share(const voxel_field *voxels, double value) {
+    return (value - voxels->range[0]) / (voxels->range[1] - voxels->range[0]);
+}
