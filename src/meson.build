@@ -30,6 +30,7 @@ kernel_sources = files(
   'render/cpu/projections.c',
   'render/cpu/raster.c',
   'render/cpu/shade.c',
+  'render/cpu/stretch.c',
   'render/cpu/triangles.c',
   'render/cpu/volume_tile.c',
   'render/cull_kernels.c',

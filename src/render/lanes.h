@@ -65,6 +65,11 @@ ALWAYS_INLINE f32x8 max_f32(f32x8 a, f32x8 b) {
 #endif
 }
 
+// NAN becomes `low`.
+ALWAYS_INLINE f32x8 clamp_f32(f32x8 values, float low, float high) {
+    return min_f32(max_f32(values, all_f32(low)), all_f32(high));
+}
+
 // A bit for each lane that is negative, as a condition that holds is.
 ALWAYS_INLINE unsigned lane_bits(i32x8 condition) {
 #ifdef __AVX2__
@@ -116,16 +121,59 @@ ALWAYS_INLINE u32x8 gather_u32(const uint32_t *values, i32x8 at) {
 #endif
 }
 
-// Words at offsets in bytes, which need not be aligned.
-ALWAYS_INLINE u32x8 gather_at(const uint8_t *bytes, i32x8 offsets) {
-#ifdef __AVX2__
-    return (u32x8)_mm256_i32gather_epi32((const int *)(const void *)bytes, (__m256i)offsets, 1);
-#else
+// Offsets in bytes, for loads lane by lane. Several loads share them, and take less than half the time that
+// gathers do on many processors.
+typedef struct {
+    int32_t of[LANES];
+} lane_offsets;
+
+ALWAYS_INLINE lane_offsets offsets_of(i32x8 values) {
+    lane_offsets offsets;
+    store_x8(offsets.of, values);
+    __asm__("" : "+m"(offsets)); // loading them again is quicker than taking the vector apart
+    return offsets;
+}
+
+// They need not be aligned.
+ALWAYS_INLINE u32x8 load_words(const uint8_t *bytes, const lane_offsets *at) {
     uint32_t words[LANES];
+#pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++)
-        memcpy(&words[lane], bytes + offsets[lane], sizeof *words);
+        memcpy(&words[lane], bytes + at->of[lane], sizeof *words);
+#ifdef __AVX2__
+#define BLEND_PAIR(lane)                                                                                     \
+    _mm256_blend_epi32(_mm256_set1_epi32((int)words[lane]), _mm256_set1_epi32((int)words[(lane) + 1]), 0xAA)
+    return (u32x8)_mm256_blend_epi32(_mm256_blend_epi32(BLEND_PAIR(0), BLEND_PAIR(2), 0xCC),
+                                     _mm256_blend_epi32(BLEND_PAIR(4), BLEND_PAIR(6), 0xCC), 0xF0);
+#else
     return (u32x8)load_i32x8(words);
 #endif
+}
+
+ALWAYS_INLINE u32x8 gather_at(const void *bytes, i32x8 offsets) {
+    const lane_offsets at = offsets_of(offsets);
+    return load_words(bytes, &at);
+}
+
+// Four floats at each offset, as four vectors.
+ALWAYS_INLINE void load_quads(const void *bytes, const lane_offsets *at, f32x8 out[4]) {
+    f32x8 rows[4];
+#pragma GCC unroll 4
+    for (int lane = 0; lane < 4; lane++) {
+        f32x4 low, high;
+        memcpy(&low, (const char *)bytes + at->of[lane], sizeof low);
+        memcpy(&high, (const char *)bytes + at->of[lane + 4], sizeof high);
+        rows[lane] = join_halves(low, high);
+    }
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        f32x8 first = half ? __builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15)
+                           : __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13),
+              second = half ? __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15)
+                            : __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
+        out[half ? 2 : 0] = __builtin_shufflevector(first, second, 0, 1, 8, 9, 4, 5, 12, 13);
+        out[half ? 3 : 1] = __builtin_shufflevector(first, second, 2, 3, 10, 11, 6, 7, 14, 15);
+    }
 }
 
 // Each lane is two signed shorts. Returns the sum of their products.

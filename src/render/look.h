@@ -34,7 +34,7 @@
 // square.
 #define TEXTURE_SHARPNESS 0.25F
 
-// A ray through a volume is lit once in this many steps, and takes no more than so many of those stretches.
+// A ray through a volume goes this many steps at a time, and takes no more than so many of those stretches.
 #define VOLUME_STRETCH_STEPS 4
 #define VOLUME_MOST_STRETCHES 4000000.0F
 
@@ -47,6 +47,10 @@
 
 // How many steps deep a cut is lit as its plane.
 #define VOLUME_CUT_STEPS 2.0F
+#define VOLUME_SURFACE_CUT_STEPS 0.05F
+
+// A stretch is lit once, or twice if it takes more than this share of a ray's light.
+#define VOLUME_FINELY_LIT 0.1F
 
 // How often the place of a surface is sampled again, and how far inside it its colour is taken.
 #define VOLUME_REFINEMENTS 2

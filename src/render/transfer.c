@@ -3,11 +3,12 @@
 #include <stdatomic.h>
 #include <string.h>
 
-// Spreads `count` places over the part of a field's range in which a curve changes.
-static void fit_places(const voxel_field *voxels, const stp_curve *curve, int count, double range[2],
-                       float map[2]) {
-    range[0] = CLAMP(curve->points[0].value, voxels->range[0], voxels->range[1]);
-    range[1] = CLAMP(curve->points[curve->count - 1].value, voxels->range[0], voxels->range[1]);
+// Spreads `count` places over the part of a field's range in which either curve changes.
+static void fit_places(const voxel_field *voxels, const stp_curve *a, const stp_curve *b, int count,
+                       double range[2], float map[2]) {
+    range[0] = CLAMP(fmin(a->points[0].value, b->points[0].value), voxels->range[0], voxels->range[1]);
+    range[1] = CLAMP(fmax(a->points[a->count - 1].value, b->points[b->count - 1].value), voxels->range[0],
+                     voxels->range[1]);
     // A little beyond both ends, so that a step there has a side below it and one above.
     double margin = fmax(range[1] - range[0], (voxels->range[1] - voxels->range[0]) * 1e-3) / (count - 3);
     range[0] -= margin;
@@ -17,21 +18,45 @@ static void fit_places(const voxel_field *voxels, const stp_curve *curve, int co
     map[1] = (float)(0.5 - field_share(voxels, range[0]) * factor);
 }
 
-static void fill_tables(transfer *tables, const voxel_field *voxels, const stp_volume_look *look) {
+static void fill_extinctions(transfer *tables, const voxel_field *voxels, const stp_curve *curve) {
     const double most = 20 / volume_finest_spacing(voxels->volume);
     double range[2], integral = 0;
-    fit_places(voxels, &look->opacity, TRANSFER_BINS, range, tables->to_bins);
+    fit_places(voxels, curve, curve, TRANSFER_BINS, range, tables->to_bins);
+    tables->shown_from = INFINITY;
     for (int bin = 0; bin < TRANSFER_BINS; bin++) {
         double opacity =
-            stp_curve_opacity(&look->opacity, range[0] + (range[1] - range[0]) * bin / (TRANSFER_BINS - 1));
-        tables->extinctions[bin][0] = opacity < 1e-12 ? 0 : (float)fmin(-log1p(-fmin(opacity, 1)), most);
-        tables->extinctions[bin][1] = (float)integral;
-        integral += tables->extinctions[bin][0];
+            stp_curve_opacity(curve, range[0] + (range[1] - range[0]) * bin / (TRANSFER_BINS - 1));
+        float extinction = tables->extinctions[bin][0] =
+            opacity < 1e-12 ? 0 : (float)fmin(-log1p(-fmin(opacity, 1)), most);
+        tables->extinctions[bin][1] = (float)(integral - (double)extinction * bin);
+        if (integral == 0 && extinction > 0)
+            tables->shown_from =
+                bin == 0 ? -INFINITY : ((float)bin - tables->to_bins[1]) / tables->to_bins[0];
+        integral += extinction;
     }
-    fit_places(voxels, &look->colors, TRANSFER_COLORS, range, tables->to_colors);
-    for (int i = 0; i < TRANSFER_COLORS; i++)
-        tables->colors[i] =
-            stp_curve_color(&look->colors, range[0] + (range[1] - range[0]) * i / (TRANSFER_COLORS - 1));
+}
+
+static void fill_colors(transfer *tables, const voxel_field *voxels, const stp_volume_look *look) {
+    const double least_weight = 3e-3; // or the integrals' differences would be all rounding
+    double range[2], sums[4] = {0}, most = 1e-30;
+    fit_places(voxels, &look->colors, look->mode == STP_VOLUME_COMPOSITE ? &look->opacity : &look->colors,
+               TRANSFER_COLORS, range, tables->to_colors);
+    for (size_t i = 0; i < look->opacity.count; i++)
+        most = fmax(most, look->opacity.points[i].opacity);
+    tables->one_color = look->colors.count == 1 || voxels->kind == FIELD_COLORS;
+    for (int bin = 0; bin < TRANSFER_COLORS; bin++) {
+        double value = range[0] + (range[1] - range[0]) * bin / (TRANSFER_COLORS - 1);
+        uint32_t color = stp_curve_color(&look->colors, value);
+        float *own = tables->colors[bin].own;
+        own[3] = (float)fmax(stp_curve_opacity(&look->opacity, value) / most, least_weight);
+        for (int part = 0; part < 3; part++)
+            own[part] = (float)(color >> 8 * part & 255);
+        for (int part = 0; part < 4; part++) {
+            double weighted = (double)own[3] * (part < 3 ? own[part] : 1);
+            tables->colors[bin].sums[part] = (float)(sums[part] - weighted * bin);
+            sums[part] += weighted;
+        }
+    }
 }
 
 static int bin_of_level(const transfer *tables, int level) {
@@ -121,7 +146,8 @@ transfer *transfer_create(const voxel_field *voxels, const stp_volume_look *look
         transfer_release(tables);
         return NULL;
     }
-    fill_tables(tables, voxels, look);
+    fill_extinctions(tables, voxels, &look->opacity);
+    fill_colors(tables, voxels, look);
     memcpy(tables->end, look->mode == STP_VOLUME_SLICES ? voxels->bricks : tables->first, sizeof tables->end);
     if (look->mode == STP_VOLUME_SLICES)
         return tables;

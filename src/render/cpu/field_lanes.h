@@ -9,7 +9,7 @@ enum { WEIGHT_BITS = 14 };
 // What sampling needs of a field, ready for the loop.
 typedef struct {
     const uint8_t *origin;
-    float highest[3], gain, bias;
+    float gain, bias;
     int32_t row_bytes, slice_bytes;
     int32_t flip;  // makes unsigned shorts signed
     float lowest;  // stands in for NAN
@@ -20,7 +20,6 @@ ALWAYS_INLINE sampler sampler_of(const voxel_field *voxels) {
     const voxel_grid *grid = voxels->grid;
     bool flips = grid->type == TYPE_U16;
     return (sampler){voxels->origin,
-                     {(float)grid->dims[0] + 0.5F, (float)grid->dims[1] + 0.5F, (float)grid->dims[2] + 0.5F},
                      (float)(voxels->gain / (voxels->kind <= FIELD_SHORTS ? 1 << WEIGHT_BITS : 1)),
                      (float)(voxels->bias + (flips ? 32768 * voxels->gain : 0)),
                      (int32_t)grid->row_bytes,
@@ -33,35 +32,31 @@ ALWAYS_INLINE sampler sampler_of(const voxel_field *voxels) {
 // The voxels around eight positions.
 typedef struct {
     const uint8_t *base;
-    i32x8 offsets;
+    lane_offsets offsets;
     f32x8 shares[3];
     i32x8 weights; // along x, as two shorts
 } cell_lanes;
 
-ALWAYS_INLINE f32x8 clamp_position(const sampler *from, f32x8 position, int axis) {
-    return min_f32(max_f32(position, all_f32(0.5F)), all_f32(from->highest[axis]));
-}
-
-ALWAYS_INLINE cell_lanes locate_cells(const sampler *from, field_kind kind, const f32x8 position[3]) {
-    cell_lanes cell = {.base = from->origin};
+// The positions have to lie within the field.
+ALWAYS_INLINE void locate_cells(const sampler *from, field_kind kind, const f32x8 position[3],
+                                cell_lanes *cell) {
     i32x8 whole[3];
+    cell->base = from->origin;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        f32x8 inside = clamp_position(from, position[axis], axis);
-        whole[axis] = to_i32(inside);
-        cell.shares[axis] = inside - to_f32(whole[axis]);
+        whole[axis] = to_i32(position[axis]);
+        cell->shares[axis] = position[axis] - to_f32(whole[axis]);
     }
     if (UNLIKELY(from->reach)) {
         int32_t middle = (int32_t)(least_lane(to_f32(whole[2])) - least_lane(-to_f32(whole[2]))) / 2;
-        cell.base += (size_t)middle * (size_t)from->slice_bytes;
+        cell->base += (size_t)middle * (size_t)from->slice_bytes;
         whole[2] = to_i32(min_f32(max_f32(to_f32(whole[2] - middle), all_f32((float)-from->reach)),
                                   all_f32((float)from->reach)));
     }
-    cell.offsets =
-        (whole[0] << MIN(kind, FIELD_FLOATS)) + whole[1] * from->row_bytes + whole[2] * from->slice_bytes;
-    i32x8 weight = to_i32(cell.shares[0] * (1 << WEIGHT_BITS));
-    cell.weights = (weight << 16) + ((1 << WEIGHT_BITS) - weight);
-    return cell;
+    cell->offsets = offsets_of((whole[0] << MIN(kind, FIELD_FLOATS)) + whole[1] * from->row_bytes +
+                               whole[2] * from->slice_bytes);
+    i32x8 weight = to_i32(cell->shares[0] * (1 << WEIGHT_BITS));
+    cell->weights = (weight << 16) + ((1 << WEIGHT_BITS) - weight);
 }
 
 ALWAYS_INLINE f32x8 lerp(f32x8 a, f32x8 b, f32x8 share) {
@@ -79,12 +74,12 @@ ALWAYS_INLINE f32x8 sample_row(const sampler *from, field_kind kind, const cell_
     const uint8_t *row = row_of(from, cell, y, z);
     if (kind == FIELD_BYTES)
         return to_f32(
-            multiply_pairs(widen_byte_pair(gather_at(row - 1, cell->offsets), x + 1), cell->weights));
+            multiply_pairs(widen_byte_pair(load_words(row - 1, &cell->offsets), x + 1), cell->weights));
     if (kind == FIELD_SHORTS)
-        return to_f32(multiply_pairs((i32x8)gather_at(row + 2 * (ptrdiff_t)x, cell->offsets) ^ from->flip,
+        return to_f32(multiply_pairs((i32x8)load_words(row + 2 * (ptrdiff_t)x, &cell->offsets) ^ from->flip,
                                      cell->weights));
-    u32x8 first = gather_at(row + 4 * (ptrdiff_t)x, cell->offsets),
-          second = gather_at(row + 4 * (ptrdiff_t)x + 4, cell->offsets);
+    u32x8 first = load_words(row + 4 * (ptrdiff_t)x, &cell->offsets),
+          second = load_words(row + 4 * (ptrdiff_t)x + 4, &cell->offsets);
     if (kind == FIELD_COLORS)
         return lerp(to_f32((i32x8)(first >> 24)), to_f32((i32x8)(second >> 24)), cell->shares[0]);
     const f32x8 lowest = all_f32(from->lowest);
@@ -103,9 +98,8 @@ ALWAYS_INLINE f32x8 sample_beside(const sampler *from, field_kind kind, const ce
                        sample_row(from, kind, cell, x, y + 1, z + 1));
 }
 
-ALWAYS_INLINE f32x8 sample_value(const sampler *from, field_kind kind, const f32x8 position[3]) {
-    cell_lanes cell = locate_cells(from, kind, position);
-    return sample_beside(from, kind, &cell, 0, 0, 0) * from->gain + from->bias;
+ALWAYS_INLINE f32x8 sample_value(const sampler *from, field_kind kind, const cell_lanes *cell) {
+    return sample_beside(from, kind, cell, 0, 0, 0) * from->gain + from->bias;
 }
 
 // By central differences, over two voxels.
@@ -124,7 +118,7 @@ ALWAYS_INLINE u32x8 sample_colors(const sampler *from, const cell_lanes *cell) {
         shares[axis] = (u32x8)to_i32(cell->shares[axis] * 256 + 0.5F);
     for (int i = 0; i < 4; i++) {
         const uint8_t *row = row_of(from, cell, i % 2, i / 2);
-        rows[i] = mix_pixels(gather_at(row, cell->offsets), gather_at(row + 4, cell->offsets), shares[0]);
+        rows[i] = mix_pixels(load_words(row, &cell->offsets), load_words(row + 4, &cell->offsets), shares[0]);
     }
     return mix_pixels(mix_pixels(rows[0], rows[1], shares[1]), mix_pixels(rows[2], rows[3], shares[1]),
                       shares[2]);

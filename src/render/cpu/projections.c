@@ -2,7 +2,7 @@
 #include "render/cpu/ray_lanes.h"
 
 ALWAYS_INLINE f32x8 windowed(const volume_rule *rule, f32x8 value) {
-    return min_f32(max_f32(value * rule->window[0] + rule->window[1], all_f32(0)), all_f32(1));
+    return clamp_f32(value * rule->window[0] + rule->window[1], 0, 1);
 }
 
 // Bricks that hold nothing higher than a ray has met are passed over.
@@ -16,7 +16,7 @@ ALWAYS_INLINE f32x8 highest_along(const volume_rays *rays, field_kind kind, floa
     for (int stretch = 0;; stretch++) {
         brick_lanes at = bricks_at(rays, (float)stretch * length, voxels->brick_shift + COARSE_SHIFT,
                                    voxels->coarse_bricks);
-        i32x8 lower = (f32x8)gather_at((const uint8_t *)voxels->coarse_highest, at.index << 2) <= highest;
+        i32x8 lower = (f32x8)gather_at(voxels->coarse_highest, at.index << 2) <= highest;
         f32x8 idle = leave_bricks(rays, &at, lower & 1);
         if (lane_bits(highest <= MIN(black, white)))
             idle = max_f32(idle, empty_until(rays, (float)stretch * length));
@@ -27,11 +27,18 @@ ALWAYS_INLINE f32x8 highest_along(const volume_rays *rays, field_kind kind, floa
             stretch = (int)next - 1;
             continue;
         }
+        f32x8 distances[VOLUME_STRETCH_STEPS];
+        cell_lanes cells[VOLUME_STRETCH_STEPS];
+#pragma GCC unroll 8
         for (int i = 0; i < VOLUME_STRETCH_STEPS; i++) {
-            f32x8 distance = within(rays, ((float)(stretch * VOLUME_STRETCH_STEPS + i) + 0.5F) * step),
-                  value = value_at(rays, kind, distance);
+            distances[i] = within(rays, ((float)(stretch * VOLUME_STRETCH_STEPS + i) + 0.5F) * step);
+            locate_on_rays(rays, kind, distances[i], &cells[i]);
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < VOLUME_STRETCH_STEPS; i++) {
+            f32x8 value = sample_value(&rays->from, kind, &cells[i]);
             i32x8 higher = hits & (value > highest);
-            *where = select_f32(higher, distance, *where);
+            *where = select_f32(higher, distances[i], *where);
             highest = select_f32(higher, value, highest);
         }
     }
@@ -61,16 +68,17 @@ ALWAYS_INLINE color_lanes slice_color(const volume_rays *rays, field_kind kind, 
     f32x8 position[3], alpha = all_f32(rule->opacity);
     position_at(rays, distance, position);
     color_lanes color;
+    for (int axis = 0; planned->voxels->labels && axis < 3; axis++)
+        position[axis] = to_f32(to_i32(position[axis] + 0.499F));
+    cell_lanes cell;
+    locate_cells(&rays->from, kind, position, &cell);
     if (kind == FIELD_COLORS) {
-        for (int axis = 0; planned->voxels->labels && axis < 3; axis++)
-            position[axis] = to_f32(to_i32(clamp_position(&rays->from, position[axis], axis) + 0.5F));
-        cell_lanes cell = locate_cells(&rays->from, kind, position);
         color = unpack(sample_colors(&rays->from, &cell));
         if (rule->overlaid)
             alpha *= color.channels[3] * (VOLUME_OVERLAY_OPACITY / 255);
     } else {
-        f32x8 value = sample_value(&rays->from, kind, position), share = windowed(rule, value);
-        color = rule->tinted ? unpack(table_colors(planned->tables, value))
+        f32x8 value = sample_value(&rays->from, kind, &cell), share = windowed(rule, value);
+        color = rule->tinted ? table_colors(planned->tables, value)
                              : (color_lanes){{share * 255, share * 255, share * 255}};
         if (rule->overlaid)
             alpha *= share * VOLUME_OVERLAY_OPACITY;

@@ -12,9 +12,9 @@ typedef struct {
 } ray_packet;
 
 typedef struct {
-    f32x8 origin[3], direction[3], per_direction[3]; // in the field
-    f32x8 enter, exit;                               // equal where a ray misses
-    f32x8 face, face_brightness;                     // where it passes into the volume's own planes
+    f32x8 start[3], direction[3], per_direction[3]; // in the field, from where they enter
+    f32x8 enter, exit;                              // equal where a ray misses
+    f32x8 face, face_brightness;                    // where it passes into the volume's own planes
     const planned_volume *planned;
     sampler from;
 } volume_rays;
@@ -34,12 +34,12 @@ ALWAYS_INLINE void aim_rays(const ray_frame *frame, const ray_packet *rays, f32x
 // False if all of them miss it.
 ALWAYS_INLINE bool enter_volume(volume_rays *out, const planned_volume *planned, const ray_packet *rays) {
     const volume_rule *rule = &planned->rule;
-    aim_rays(&rule->rays, rays, out->origin, out->direction);
+    f32x8 origin[3];
+    aim_rays(&rule->rays, rays, origin, out->direction);
     f32x8 face = all_f32(-INFINITY), brightness = all_f32(1), exit = rays->to;
     for (int i = 0; i < rule->plane_count; i++) {
         const float *plane = rule->planes[i];
-        f32x8 outside = out->origin[0] * plane[0] + out->origin[1] * plane[1] +
-                        (out->origin[2] * plane[2] + plane[3]),
+        f32x8 outside = origin[0] * plane[0] + origin[1] * plane[1] + (origin[2] * plane[2] + plane[3]),
               rate = out->direction[0] * plane[0] + out->direction[1] * plane[1] +
                      (out->direction[2] * plane[2] + 1e-30F),
               crossing = -outside / rate;
@@ -58,9 +58,16 @@ ALWAYS_INLINE bool enter_volume(volume_rays *out, const planned_volume *planned,
     out->exit = select_f32(hits, exit, first);
     out->face = face;
     out->face_brightness = brightness;
-    for (int axis = 0; axis < 3; axis++)
+    // Both ends are put inside, whatever rounding has done, so that nothing between them needs a test.
+    f32x8 per_length = (f32x8)((i32x8)(1 / (out->exit - out->enter + 1e-30F)) & hits);
+    for (int axis = 0; axis < 3; axis++) {
+        const float highest = (float)planned->voxels->grid->dims[axis] + 0.5F;
+        f32x8 end = clamp_f32(origin[axis] + out->direction[axis] * out->exit, 0.5F, highest);
+        out->start[axis] = clamp_f32(origin[axis] + out->direction[axis] * out->enter, 0.5F, highest);
+        out->direction[axis] = (end - out->start[axis]) * per_length;
         out->per_direction[axis] =
             1 / select_f32(out->direction[axis] == 0, all_f32(-1e-30F), out->direction[axis]);
+    }
     out->planned = planned;
     out->from = sampler_of(planned->voxels);
     return true;
@@ -71,21 +78,35 @@ ALWAYS_INLINE f32x8 within(const volume_rays *rays, float distance) {
 }
 
 ALWAYS_INLINE void position_at(const volume_rays *rays, f32x8 distance, f32x8 out[3]) {
+    f32x8 way = min_f32(max_f32(distance, rays->enter), rays->exit) - rays->enter;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
-        out[axis] = rays->origin[axis] + rays->direction[axis] * distance;
+        out[axis] = rays->start[axis] + rays->direction[axis] * way;
+}
+
+ALWAYS_INLINE void locate_on_rays(const volume_rays *rays, field_kind kind, f32x8 distance,
+                                  cell_lanes *cell) {
+    f32x8 position[3];
+    position_at(rays, distance, position);
+    locate_cells(&rays->from, kind, position, cell);
 }
 
 ALWAYS_INLINE f32x8 value_at(const volume_rays *rays, field_kind kind, f32x8 distance) {
-    f32x8 position[3];
-    position_at(rays, distance, position);
-    return sample_value(&rays->from, kind, position);
+    cell_lanes cell;
+    locate_on_rays(rays, kind, distance, &cell);
+    return sample_value(&rays->from, kind, &cell);
 }
 
-ALWAYS_INLINE u32x8 table_colors(const transfer *tables, f32x8 value) {
-    f32x8 place = value * tables->to_colors[0] + tables->to_colors[1];
-    return gather_u32(tables->colors,
-                      to_i32(min_f32(max_f32(place, all_f32(0)), all_f32(TRANSFER_COLORS - 1))));
+ALWAYS_INLINE lane_offsets color_offsets(f32x8 place) {
+    return offsets_of(to_i32(clamp_f32(place, 0, TRANSFER_COLORS - 1)) * (int)sizeof(color_bin));
+}
+
+// The last channel is no alpha.
+ALWAYS_INLINE color_lanes table_colors(const transfer *tables, f32x8 value) {
+    const lane_offsets at = color_offsets(value * tables->to_colors[0] + tables->to_colors[1]);
+    color_lanes color;
+    load_quads(tables->colors->own, &at, color.channels);
+    return color;
 }
 
 // The bricks of some size that the rays are in.
@@ -99,10 +120,8 @@ ALWAYS_INLINE brick_lanes bricks_at(const volume_rays *rays, float distance, int
     brick_lanes at = {.distance = within(rays, distance), .shift = shift};
     position_at(rays, at.distance, at.position);
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        at.position[axis] = clamp_position(&rays->from, at.position[axis], axis);
+    for (int axis = 0; axis < 3; axis++)
         at.bricks[axis] = to_i32(at.position[axis]) >> shift;
-    }
     at.index = (at.bricks[2] * counts[1] + at.bricks[1]) * counts[0] + at.bricks[0];
     return at;
 }

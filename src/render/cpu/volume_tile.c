@@ -78,8 +78,8 @@ static void trace_few(surface_tile *cells, int spacing) {
             store_packet(corners, row * SURFACE_TILE_WIDTH + column,
                          trace_colors(cells->drawn, to_f32(x + cells->left) + 0.5F,
                                       to_f32(y + cells->top) + 0.5F,
-                                      (f32x8)gather_at((const uint8_t *)cells->reached, nearest << 2),
-                                      (f32x8)gather_at((const uint8_t *)cells->limits, nearest << 2)));
+                                      (f32x8)gather_at(cells->reached, nearest << 2),
+                                      (f32x8)gather_at(cells->limits, nearest << 2)));
         }
     }
     uint32_t *widened = corners + PLANE_CELLS;
