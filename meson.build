@@ -1,5 +1,5 @@
-project('stippel', 'c', license: 'MIT', meson_version: '>=1.0',
-        default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'])
+project('stippel', 'c', 'cpp', license: 'MIT', meson_version: '>=1.0',
+        default_options: ['c_std=c11', 'cpp_std=c++14', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'])
 
 cc = meson.get_compiler('c')
 if host_machine.endian() != 'little'
@@ -17,8 +17,11 @@ maths = cc.find_library('m')
 subdir('src')
 subdir('apps')
 
-# Declared here so that both programs land side by side at the top of the build folder.
-cli = executable('stippel', cli_sources, dependencies: [app_base, dependency('jansson')])
+# Declared here so that the programs land side by side at the top of the build folder.
+dicom_decoder = executable('stippel-dicom', dicom_decoder_sources, dependencies: gdcm,
+                           override_options: ['b_sanitize=none'])
+cli = executable('stippel', cli_sources, dependencies: [app_base, dependency('jansson')],
+                 link_depends: dicom_decoder)
 if window_sources.length() > 0
   window = executable('stippel-window', window_sources,
                       dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('threads')])

@@ -9,6 +9,7 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
 cli_sources = files(
   'cli/cache.c',
   'cli/convert.c',
+  'cli/convert_volume.c',
   'cli/film.c',
   'cli/info.c',
   'cli/info_json.c',

@@ -127,14 +127,26 @@ sources = files(
   'formats/picture.c',
   'formats/video.c',
   'formats/volume/byte_stream.c',
+  'formats/volume/dicom/decoder.c',
+  'formats/volume/dicom/geometry.c',
+  'formats/volume/dicom/parse.c',
+  'formats/volume/dicom/pixels.c',
+  'formats/volume/dicom/series.c',
+  'formats/volume/dicom/stacks.c',
+  'formats/volume/metaimage.c',
   'formats/volume/nifti.c',
   'formats/volume/nifti_header.c',
+  'formats/volume/nifti_writer.c',
+  'formats/volume/nrrd.c',
+  'formats/volume/nrrd_writer.c',
   'formats/volume/open.c',
   'formats/volume/phantom.c',
   'formats/volume/phantom_anatomy.c',
   'formats/volume/raw.c',
   'formats/volume/reading.c',
+  'formats/volume/save.c',
   'formats/volume/stored_voxels.c',
+  'formats/volume/text_header.c',
   'jobs/color_depth.c',
   'jobs/convert.c',
   'jobs/export_meshes.c',
@@ -210,3 +222,11 @@ stippel = declare_dependency(link_with: library, include_directories: public_hea
 stippel_inside = declare_dependency(link_with: library, compile_args: library_arguments,
                                     include_directories: [public_headers, private_headers],
                                     dependencies: library_dependencies)
+
+# GDCM has no pkg-config file, and keeps its headers in a folder with its version in the name.
+dicom_decoder_sources = files('formats/volume/dicom/decoder_main.cpp')
+gdcm_libraries = []
+foreach name : ['gdcmMSFF', 'gdcmDSED', 'gdcmCommon']
+  gdcm_libraries += meson.get_compiler('cpp').find_library(name)
+endforeach
+gdcm = declare_dependency(dependencies: gdcm_libraries, compile_args: ['-isystem', '/usr/include/gdcm-3.0'])

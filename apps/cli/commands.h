@@ -15,3 +15,9 @@ int convert_and_report(stp_source *const *sources, size_t count, const char *out
 
 // Replaces this process by the window. Returns only if that fails.
 int start_window(char **arguments);
+
+// Returns the exit status. `paths` ends with NULL.
+int convert_volume(const settings *chosen, char **paths, const char *output);
+
+// With a progress bar. Prints its warning, or the error and is NULL.
+stp_volume *open_volume_and_warn(stp_context *context, const char *path, const stp_volume_options *options);

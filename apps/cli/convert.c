@@ -88,11 +88,20 @@ static int run(settings *chosen, const convert_arguments *given, char **paths) {
                                    .replace_tiles = given->replace_tiles};
     if (!paths[0] || !given->output)
         return print_usage_error("convert needs %s", paths[0] ? "-o OUT" : "a file");
-    if (stp_names_mesh_output(given->output))
-        return given->where || given->crop || given->to_crs || given->tile || given->scale
-                   ? print_usage_error(
-                         "--where, --crop, --to-crs, --tile and --scale work on points, not on meshes")
-                   : inputs_export_meshes(chosen, NULL, paths, given->output);
+    const bool to_volume = stp_names_volume_output(given->output),
+               to_mesh = stp_names_mesh_output(given->output);
+    if ((to_volume || to_mesh) &&
+        (given->where || given->crop || given->to_crs || given->tile || given->scale))
+        return print_usage_error("--where, --crop, --to-crs, --tile and --scale work on points, not on %s",
+                                 to_mesh ? "meshes" : "volumes");
+    if (to_volume)
+        return convert_volume(chosen, paths, given->output);
+    if (settings_identify(chosen, paths[0]) == STP_FILE_VOLUME) {
+        print_message("%s: it is a volume, which converts only to .nii, .nii.gz or .nrrd", paths[0]);
+        return EXIT_FAILED;
+    }
+    if (to_mesh)
+        return inputs_export_meshes(chosen, NULL, paths, given->output);
     if (!parse_positive("--tile", given->tile, &options.tile_size) ||
         !parse_positive("--scale", given->scale, &options.scale))
         return EXIT_USAGE;
@@ -120,7 +129,9 @@ int command_convert(char ***arguments) {
     convert_arguments given = {0};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
-         "The file to write: .las, .laz or .copc.laz, or for meshes .ply, .obj or .stl", "OUT"},
+         "The file to write: .las, .laz or .copc.laz; for meshes .ply, .obj or .stl; for a volume .nii, "
+         ".nii.gz or .nrrd",
+         "OUT"},
         {"where", 0, 0, G_OPTION_ARG_FILENAME, &given.where, stp_style_option("where")->help, "EXPR"},
         {"crop", 0, 0, G_OPTION_ARG_FILENAME, &given.crop,
          "Only the points in XMIN,YMIN,XMAX,YMAX, in XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX or in a GeoJSON file's "
@@ -138,7 +149,7 @@ int command_convert(char ***arguments) {
     };
     g_autoptr(GOptionContext) parser = g_option_context_new("FILE... -o OUT");
     g_option_context_set_summary(
-        parser, "Writes the points of all files into one or into tiles, or their meshes into one.");
+        parser, "Writes the points of all files into one or into tiles, their meshes into one, or a volume.");
     settings_add_machine_options(parser, &chosen);
     settings_add_layer_options(parser, &chosen, (const char *[]){"solid-color", "texture", "up", NULL});
     g_option_context_add_main_entries(parser, entries, NULL);

@@ -1,6 +1,7 @@
 // `stippel info` for volumes.
 #include "cli/info.h"
 
+#include "cli/commands.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -26,8 +27,9 @@ static void print_volume_text(const stp_volume_info *info) {
     if (isnan(info->value_min))
         print_row("Values", "none is a number");
     else
-        print_row("Values", "%.7g to %.7g%s%s, mean %.7g", info->value_min, info->value_max,
-                  info->unit[0] ? " " : "", info->unit, info->value_mean);
+        print_row("Values", "%.7g to %.7g%s%s, mean %.7g%s", info->value_min, info->value_max,
+                  info->unit[0] ? " " : "", info->unit, info->value_mean,
+                  info->frames > 1 ? ", in the first frame" : "");
     for (size_t i = 0; i < info->series_count; i++) {
         const stp_series *series = &info->series[i];
         g_autofree char *own_size = format_size(series->dims, series->frames);
@@ -61,18 +63,28 @@ static void print_volume_json(const stp_volume_info *info) {
         15);
 }
 
-int describe_volume(stp_context *context, const char *path, const stp_volume_options *options, bool json) {
+stp_volume *open_volume_and_warn(stp_context *context, const char *path, const stp_volume_options *options) {
     stp_error error;
     progress_bar bar;
     progress_bar_start(&bar, "Reading");
     stp_volume *volume = stp_volume_open(context, path, options, &bar.progress, &error);
     progress_bar_clear(&bar);
-    if (!volume)
-        return print_error(&error);
+    if (!volume) {
+        print_error(&error);
+        return NULL;
+    }
     stp_volume_info info = stp_volume_describe(volume);
-    (json ? print_volume_json : print_volume_text)(&info);
     if (info.warning[0])
         print_message("%s: %s", info.name, info.warning);
+    return volume;
+}
+
+int describe_volume(stp_context *context, const char *path, const stp_volume_options *options, bool json) {
+    stp_volume *volume = open_volume_and_warn(context, path, options);
+    if (!volume)
+        return EXIT_FAILED;
+    stp_volume_info info = stp_volume_describe(volume);
+    (json ? print_volume_json : print_volume_text)(&info);
     stp_volume_close(volume);
     return EXIT_SUCCESS;
 }

@@ -29,7 +29,7 @@ typedef enum {
 stp_file_kind stp_identify(const char *path);
 
 // The files that `path` stands for: itself, or the point files in that folder and below it, sorted by name,
-// or its meshes if it has none. The list ends with NULL.
+// or its meshes if it has none. A DICOM folder is one volume, and stands for itself. The list ends with NULL.
 char **stp_list_files(const char *path, stp_error *error);
 void stp_free_list(char **list);
 

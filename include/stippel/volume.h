@@ -45,7 +45,7 @@ typedef struct {
     double min[3], max[3]; // of the voxels' centres
     bool anatomical;       // the file says which way the patient lies
     bool uneven;
-    double value_min, value_max, value_mean; // in real units, over all frames and channels, without NAN
+    double value_min, value_max, value_mean; // in real units, of the first frame's channels, without NAN
     const stp_series *series;                // of a DICOM folder that holds several, the largest first
     size_t series_count;
     int chosen_series;   // from 1

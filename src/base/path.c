@@ -33,3 +33,39 @@ bool path_check_output(const char *path, char *const *inputs, stp_error *error) 
                         path);
     return true;
 }
+
+// Hidden entries are left out, such as the "._tile.laz" that macOS adds. Links to folders are not
+// followed, since they can form a loop.
+static bool add_folder(GPtrArray *files, const char *path, bool (*counts)(const char *path), size_t most,
+                       stp_error *error) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &failure);
+    if (!folder)
+        return FAIL(error, STP_ERROR_IO, "%s: %s", path, failure->message);
+    for (const char *name; files->len < most && (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (name[0] == '.')
+            continue;
+        if (!g_file_test(child, G_FILE_TEST_IS_DIR)) {
+            if (counts(child))
+                g_ptr_array_add(files, g_steal_pointer(&child));
+        } else if (!g_file_test(child, G_FILE_TEST_IS_SYMLINK) &&
+                   !add_folder(files, child, counts, most, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *path_list_folder(const char *path, bool (*counts)(const char *path), size_t most,
+                            stp_error *error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (!add_folder(files, path, counts, most, error))
+        return NULL;
+    g_ptr_array_sort(files, compare_paths);
+    return g_steal_pointer(&files);
+}

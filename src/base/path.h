@@ -11,3 +11,7 @@ char *path_make_relative(const char *path, const char *folder);
 
 // Fails if `path` is one of `inputs`, which ends with NULL, under any name.
 bool path_check_output(const char *path, char *const *inputs, stp_error *error);
+
+// Up to `most` of the files in a folder and below it that count, sorted. NULL on failure.
+GPtrArray *path_list_folder(const char *path, bool (*counts)(const char *path), size_t most,
+                            stp_error *error);

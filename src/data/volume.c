@@ -177,9 +177,9 @@ stp_volume_info stp_volume_describe(const stp_volume *volume) {
                             .frames = (uint64_t)grid->frames,
                             .anatomical = volume->anatomical,
                             .uneven = volume->slice_places != NULL,
-                            .value_min = volume->value_min,
-                            .value_max = volume->value_max,
-                            .value_mean = volume->value_mean,
+                            .value_min = volume->first_min,
+                            .value_max = volume->first_max,
+                            .value_mean = volume->first_mean,
                             .series =
                                 volume->series ? (const stp_series *)(void *)volume->series->data : NULL,
                             .series_count = volume->series ? volume->series->len : 0,

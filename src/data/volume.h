@@ -18,9 +18,9 @@ struct stp_volume {
     voxel_grid grid;
     double slope, intercept; // from stored values to real ones; the slope is not 0
     double padding;          // a stored value that stands for "outside the scan", or NAN
-    double window[2];        // the real values that the file suggests for black and white, or NAN
-    double frame_seconds;    // from one frame to the next, or 0
-    bool labels;             // the file says that its values number regions
+    double window[2]; // the real values that the file suggests for black and white (which may fall), or NAN
+    double frame_seconds; // from one frame to the next, or 0
+    bool labels;          // the file says that its values number regions
 
     // From voxel indices to RAS millimetres. Any map that can be inverted.
     affine to_world;
@@ -31,7 +31,8 @@ struct stp_volume {
 
     // Worked out by volume_finish, in real values.
     double value_min, value_max, value_mean;
-    double histogram_range[2];          // as the above, but without the padding, and never empty
+    double first_min, first_max, first_mean; // of the first frame
+    double histogram_range[2];               // of all frames, but without the padding, and never empty
     uint64_t histogram[HISTOGRAM_BINS]; // of a sample of the voxels; for colours, of their brightest channel
     bool looks_like_labels;             // few whole numbers, in patches
 };

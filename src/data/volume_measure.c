@@ -66,17 +66,24 @@ static void total_slice(void *argument, size_t index, int worker) {
     job->slices[index] = totals;
 }
 
+static void summarize(const stp_volume *volume, const value_totals *slices, size_t count, double *least,
+                      double *most, double *mean) {
+    value_totals all = slices[0];
+    for (size_t i = 1; i < count; i++)
+        add_totals(&all, &slices[i]);
+    double ends[2] = {all.least * volume->slope + volume->intercept,
+                      all.most * volume->slope + volume->intercept};
+    *least = all.count > 0 ? fmin(ends[0], ends[1]) : NAN;
+    *most = all.count > 0 ? fmax(ends[0], ends[1]) : NAN;
+    *mean = all.sum / all.count * volume->slope + volume->intercept;
+}
+
 static void find_totals(stp_volume *volume, pool *workers) {
-    size_t count = (size_t)volume->grid.frames * (size_t)volume->grid.dims[2];
+    size_t depth = (size_t)volume->grid.dims[2], count = (size_t)volume->grid.frames * depth;
     g_autofree value_totals *slices = g_new(value_totals, count);
     pool_run(workers, count, total_slice, &(totalling){&volume->grid, slices});
-    for (size_t i = 1; i < count; i++)
-        add_totals(slices, &slices[i]);
-    double ends[2] = {slices->least * volume->slope + volume->intercept,
-                      slices->most * volume->slope + volume->intercept};
-    volume->value_min = slices->count > 0 ? fmin(ends[0], ends[1]) : NAN;
-    volume->value_max = slices->count > 0 ? fmax(ends[0], ends[1]) : NAN;
-    volume->value_mean = slices->sum / slices->count * volume->slope + volume->intercept;
+    summarize(volume, slices, count, &volume->value_min, &volume->value_max, &volume->value_mean);
+    summarize(volume, slices, depth, &volume->first_min, &volume->first_max, &volume->first_mean);
 }
 
 // Whole rows, spread evenly over the slices and frames, as stored values without the padding.

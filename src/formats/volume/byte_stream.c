@@ -95,9 +95,24 @@ static bool fail_short(const byte_stream *stream, stp_error *error) {
     return FAIL(error, STP_ERROR_FORMAT, "%s: the file is cut short", stream->bytes->name);
 }
 
+// Small reads go through the buffer, and large ones past it.
+static bool read_plain(byte_stream *stream, uint8_t *out, size_t size, size_t *got, stp_error *error) {
+    if (stream->left == 0 && size < FIRST_INPUT_BYTES && !refill(stream, error))
+        return false;
+    const size_t buffered = MIN(size, stream->left);
+    if (buffered > 0) {
+        memcpy(out, stream->next, buffered);
+        stream->next += buffered;
+        stream->left -= buffered;
+    }
+    const bool read = take_bytes(stream, out + buffered, size - buffered, got, error);
+    *got += buffered;
+    return read;
+}
+
 bool stream_read_some(byte_stream *stream, void *out, size_t size, size_t *got, stp_error *error) {
     if (stream->packing == ENCODING_NONE)
-        return take_bytes(stream, out, size, got, error);
+        return read_plain(stream, out, size, got, error);
     for (*got = 0; *got < size;) {
         if (stream->left == 0 && !refill(stream, error))
             return false;
@@ -123,9 +138,15 @@ bool stream_read(byte_stream *stream, void *out, size_t size, stp_error *error) 
 
 bool stream_skip(byte_stream *stream, uint64_t size, stp_error *error) {
     if (stream->packing == ENCODING_NONE) {
-        if (size > stream->bytes->size - stream->position)
+        if (size < stream->left) {
+            stream->next += size;
+            stream->left -= size;
+            return true;
+        }
+        if (size - stream->left > stream->bytes->size - stream->position)
             return fail_short(stream, error);
-        stream->position += size;
+        stream->position += size - stream->left;
+        stream->left = stream->input_size = 0;
         return true;
     }
     uint8_t skipped[SKIPPED_AT_ONCE];

@@ -12,11 +12,14 @@ typedef struct {
 } volume_format;
 
 static const volume_format FORMATS[] = {
+    {read_dicom, begins_dicom, {".dcm", ".dicom", ".ima"}},
     {read_nifti, begins_nifti, {".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"}},
+    {read_nrrd, begins_nrrd, {".nrrd", ".nhdr"}},
+    {read_metaimage, begins_metaimage, {".mha", ".mhd"}},
     {read_raw, NULL, {".raw", ".raw.gz", ".vol"}},
 };
 
-static const volume_format *const RAW = &FORMATS[G_N_ELEMENTS(FORMATS) - 1];
+static const volume_format *const DICOM = FORMATS, *const RAW = &FORMATS[G_N_ELEMENTS(FORMATS) - 1];
 
 static const volume_format *find_format(const char *path, const char *start) {
     for (const volume_format *format = FORMATS; start && format < RAW; format++)
@@ -28,7 +31,7 @@ static const volume_format *find_format(const char *path, const char *start) {
         for (const char *const *ending = format->endings; *ending; ending++)
             if (name_ends_with(path, *ending))
                 return format;
-    return NULL;
+    return start && begins_bare_dicom(start) ? DICOM : NULL;
 }
 
 bool is_volume_file(const char *path, const char *start) {
@@ -73,11 +76,22 @@ static void impose_spacing(stp_volume *volume, const double spacing[3]) {
     }
 }
 
+static void reverse_window(stp_volume *volume) {
+    const double *window = isnan(volume->window[0]) ? volume->histogram_range : volume->window,
+                 white = window[0];
+    volume->window[0] = window[1];
+    volume->window[1] = white;
+}
+
 static bool read_volume(volume_reading *state) {
-    if (!read_file(state))
+    if (!(g_file_test(state->path, G_FILE_TEST_IS_DIR) ? read_dicom(state) : read_file(state)))
         return false;
     impose_spacing(state->volume, state->options.spacing);
-    return volume_finish(state->volume, state->context, state->error);
+    if (!volume_finish(state->volume, state->context, state->error))
+        return false;
+    if (state->lowest_is_white)
+        reverse_window(state->volume);
+    return true;
 }
 
 stp_volume *stp_volume_open(stp_context *context, const char *path, const stp_volume_options *options,

@@ -49,7 +49,8 @@ bool reading_run(volume_reading *state, size_t count, reading_task *task, void *
 
 char *reading_companion(const volume_reading *state, const char *name) {
     if (http_is_url(state->path)) {
-        g_autofree char *escaped = g_uri_escape_string(name, "/", TRUE);
+        g_autofree char *near = g_strconcat("./", name, NULL), // never another server
+            *escaped = g_uri_escape_string(near, "/", TRUE);
         char *url = g_uri_resolve_relative(state->path, escaped, G_URI_FLAGS_ENCODED, NULL);
         return url ? url : g_strconcat(state->path, "/../", escaped, NULL);
     }
@@ -62,6 +63,22 @@ char *reading_companion(const volume_reading *state, const char *name) {
 bool name_ends_with(const char *path, const char *ending) {
     size_t length = http_is_url(path) ? strcspn(path, "?#") : strlen(path), size = strlen(ending);
     return length >= size && g_ascii_strncasecmp(path + length - size, ending, size) == 0;
+}
+
+char *plain_word(const char *text, size_t length) {
+    char *word = g_ascii_strdown(text, (gssize)length), *to = word;
+    for (const char *from = word; *from; from++)
+        if (!g_ascii_isspace(*from))
+            *to++ = *from;
+    *to = '\0';
+    return word;
+}
+
+bool is_one_of(const char *word, const char *choices) {
+    g_autofree char *plain = word ? plain_word(word, strlen(word)) : NULL,
+                    *all = plain_word(choices, strlen(choices));
+    g_auto(GStrv) each = g_strsplit(all, "|", -1);
+    return plain && g_strv_contains((const char *const *)each, plain);
 }
 
 void lps_to_ras(affine *map) {

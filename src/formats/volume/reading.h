@@ -14,6 +14,7 @@ typedef struct {
     stp_volume *volume;
     const stp_progress *progress;
     stp_error *error;
+    bool lowest_is_white;
 
     pthread_mutex_t lock; // for the progress and the error, while tasks run
     double fraction;
@@ -28,6 +29,11 @@ bool read_dicom(volume_reading *state);
 
 // `start` is the first VOLUME_SIGNATURE_BYTES of a file, padded with zeros.
 bool begins_nifti(const char *start);
+bool begins_nrrd(const char *start);
+bool begins_metaimage(const char *start);
+bool begins_dicom(const char *start);
+bool begins_bare_dicom(const char *start); // without the preamble, which makes it a weak sign
+
 bool names_raw_layout(const char *path);
 
 // Sets the error, with the volume's name in front.
@@ -46,6 +52,12 @@ char *reading_companion(const volume_reading *state, const char *name);
 
 // Without regard to case, or to a URL's query.
 bool name_ends_with(const char *path, const char *ending);
+
+// In lower case and without spaces. Free it with g_free.
+char *plain_word(const char *text, size_t length);
+
+// Whether the word is among "one|two|three", without regard to case and spaces. NULL is not.
+bool is_one_of(const char *word, const char *choices);
 
 // Turns a map to LPS, the frame of DICOM and ITK, into one to RAS.
 void lps_to_ras(affine *map);

@@ -17,12 +17,6 @@ typedef struct {
     uint64_t position, skipped_bytes, first_row, rows, batch_rows, task_rows;
 } transfer;
 
-typedef struct {
-    byte_stream *stream;
-    char buffer[4096];
-    size_t next, size;
-} text_stream;
-
 double stored_size(const stored_voxels *stored) {
     double size = (double)stored->dims[0] * (double)stored->dims[1] * (double)stored->dims[2] *
                   (double)stored->frames * (double)stored->components * value_size(stored->type);
@@ -30,17 +24,15 @@ double stored_size(const stored_voxels *stored) {
 }
 
 // EOF at the end.
-static bool next_character(text_stream *text, int *character, stp_error *error) {
-    if (text->next == text->size) {
-        text->next = 0;
-        if (!stream_read_some(text->stream, text->buffer, sizeof text->buffer, &text->size, error))
-            return false;
-    }
-    *character = text->next < text->size ? (unsigned char)text->buffer[text->next++] : EOF;
-    return true;
+static bool next_character(byte_stream *text, int *character, stp_error *error) {
+    uint8_t byte = 0;
+    size_t got = 0;
+    const bool read = stream_read_some(text, &byte, 1, &got, error);
+    *character = got > 0 ? byte : EOF;
+    return read;
 }
 
-static bool next_word(text_stream *text, char *word, size_t most, stp_error *error) {
+static bool next_word(byte_stream *text, char *word, size_t most, stp_error *error) {
     size_t length = 0;
     for (int character = 0; length < most && character != EOF;) {
         if (!next_character(text, &character, error))
@@ -54,7 +46,7 @@ static bool next_word(text_stream *text, char *word, size_t most, stp_error *err
     return true;
 }
 
-static bool parse_samples(const transfer *job, text_stream *text, uint8_t *out, size_t size,
+static bool parse_samples(const transfer *job, byte_stream *text, uint8_t *out, size_t size,
                           stp_error *error) {
     const bool decimal = job->stored->notation == SAMPLES_DECIMAL;
     for (size_t at = 0; at < size; at += decimal ? job->sample_bytes : 1) {
@@ -106,7 +98,6 @@ static bool transfer_rows(void *argument, size_t index, int worker, stp_error *e
     const stored_voxels *stored = job->stored;
     const uint64_t first = index * job->task_rows, end = MIN(first + job->task_rows, job->rows);
     g_autoptr(byte_stream) stream = stream_open(job->bytes, job->position, stored->packing);
-    text_stream text = {.stream = stream};
     g_autofree uint8_t *batch = g_try_malloc(job->batch_rows * job->row_bytes);
     if (!batch)
         return FAIL_MEMORY(error, job->bytes->name);
@@ -115,7 +106,7 @@ static bool transfer_rows(void *argument, size_t index, int worker, stp_error *e
     for (uint64_t row = first; row < end; row += job->batch_rows) {
         const size_t count = MIN(job->batch_rows, end - row), size = count * job->row_bytes;
         if (!(stored->notation == SAMPLES_BINARY ? stream_read(stream, batch, size, error)
-                                                 : parse_samples(job, &text, batch, size, error)))
+                                                 : parse_samples(job, stream, batch, size, error)))
             return false;
         if (stored->big_endian && stored->notation != SAMPLES_DECIMAL)
             swap_bytes(batch, size / job->sample_bytes, job->sample_bytes);
@@ -129,10 +120,9 @@ static bool transfer_rows(void *argument, size_t index, int worker, stp_error *e
 
 static bool skip_lines(transfer *job, stp_error *error) {
     g_autoptr(byte_stream) stream = stream_open(job->bytes, job->position, ENCODING_NONE);
-    text_stream text = {.stream = stream};
     int character = 0;
     for (uint64_t lines = 0; lines < job->stored->skipped_lines && character != EOF; job->position++) {
-        if (!next_character(&text, &character, error))
+        if (!next_character(stream, &character, error))
             return false;
         lines += character == '\n';
     }
