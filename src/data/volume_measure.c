@@ -13,10 +13,14 @@ typedef struct {
         const kind *values = (const kind *)(row);                                                            \
         kind least = values[0], most = values[0];                                                            \
         int64_t sum = 0;                                                                                     \
-        for (size_t i = 0; i < (length); i++) {                                                              \
-            least = values[i] < least ? values[i] : least;                                                   \
-            most = values[i] > most ? values[i] : most;                                                      \
-            sum += values[i];                                                                                \
+        for (size_t start = 0; start < (length); start += INT16_MAX) {                                       \
+            int32_t part = 0;                                                                                \
+            for (size_t i = start, end = MIN(start + INT16_MAX, length); i < end; i++) {                     \
+                least = values[i] < least ? values[i] : least;                                               \
+                most = values[i] > most ? values[i] : most;                                                  \
+                part += values[i];                                                                           \
+            }                                                                                                \
+            sum += part;                                                                                     \
         }                                                                                                    \
         (totals) = (value_totals){least, most, (double)sum, (double)(length)};                               \
     } while (0)

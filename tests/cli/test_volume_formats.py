@@ -29,7 +29,7 @@ class Raw(VolumeCase):
 
     def test_layouts_in_names(self):
         for name, dtype, order in (("head_6x5x4_uint8.raw", "u1", "<"), ("A-6X5X4-Short.RAW", "i2", "<"),
-                                   ("b_unsigned_short_6x5x4.raw", "u2", "<"), ("c_6x5x4_f32be.raw", "f4", ">"),
+                                   ("unsigned_short_6x5x4.raw", "u2", "<"), ("c_6x5x4_f32be.raw", "f4", ">"),
                                    ("d 6x5x4 int16 big-endian.vol", "i2", ">")):
             with self.subTest(name):
                 self.assert_volume(self.write(name, stored(voxels(dtype), order)), voxels(dtype))
@@ -165,7 +165,8 @@ class Broken(VolumeCase):
 class Converting(VolumeCase):
     def test_round_trips_keep_everything_but_the_patient(self):
         colors = nifti_header(COLORS[..., 0], datatype=128, **AS_QFORM) + stored(COLORS)
-        for content in nifti(MOVIE, sform_code=1, srow=SHEARED), colors, nifti(voxels("f8", (1, 1, 40000)), 2):
+        wide = nifti(voxels("f8", (1, 1, 40000)), 2)
+        for content in nifti(MOVIE, sform_code=1, srow=SHEARED), colors, wide:
             report, fields = self.info(self.write("a.nii", content)), self.converted("a.nii")
             for name in "b.nii.gz", "b.nrrd":
                 self.stippel("convert", "a.nii", "-o", name)
@@ -195,7 +196,8 @@ class Converting(VolumeCase):
         for source, output, cause in (("a.nii", "./a.nii", "inputs"), ("b.nhdr", "a.nii", "inputs"),
                                       ("cut.nii", "a.nii", "cut short"), ("a.nii", "c.laz", "is a volume"),
                                       ("a.nii", "c.ply", "is a volume"), ("a.nii", "no/c.nii", "no/c.nii")):
-            self.assertIn(cause, self.stippel("convert", source, "-o", output, status=FAILED).stderr)
+            status = USAGE if cause == "inputs" else FAILED
+            self.assertIn(cause, self.stippel("convert", source, "-o", output, status=status).stderr)
         self.assertEqual(self.files(), before)
 
 
