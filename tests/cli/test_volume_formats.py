@@ -29,7 +29,7 @@ class Raw(VolumeCase):
 
     def test_layouts_in_names(self):
         for name, dtype, order in (("head_6x5x4_uint8.raw", "u1", "<"), ("A-6X5X4-Short.RAW", "i2", "<"),
-                                   ("unsigned_short_6x5x4.raw", "u2", "<"), ("c_6x5x4_f32be.raw", "f4", ">"),
+                                   ("unsigned_short_6x5x4.raw", "u2", "<"), ("c_6x5x4_f32be.bin", "f4", ">"),
                                    ("d 6x5x4 int16 big-endian.vol", "i2", ">")):
             with self.subTest(name):
                 self.assert_volume(self.write(name, stored(voxels(dtype), order)), voxels(dtype))

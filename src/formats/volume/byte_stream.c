@@ -178,6 +178,6 @@ bool stream_measure(const byte_source *bytes, uint64_t position, encoding packin
 encoding stream_guess_encoding(const byte_source *bytes) {
     char start[3];
     return byte_source_read(bytes, 0, sizeof start, start, NULL) && memcmp(start, "\x1F\x8B\x08", 3) == 0
-               ? ENCODING_DEFLATE
+               ? ENCODING_GZIP
                : ENCODING_NONE;
 }

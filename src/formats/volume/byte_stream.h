@@ -3,8 +3,8 @@
 
 #include "base/byte_source.h"
 
-// ENCODING_DEFLATE is gzip or zlib, as the first byte tells.
-typedef enum { ENCODING_NONE, ENCODING_DEFLATE, ENCODING_BARE_DEFLATE, ENCODING_BZIP2 } encoding;
+// Programs mix up gzip and zlib, so for either the first byte decides.
+typedef enum { ENCODING_NONE, ENCODING_GZIP, ENCODING_ZLIB, ENCODING_BARE_DEFLATE, ENCODING_BZIP2 } encoding;
 
 typedef struct byte_stream byte_stream;
 
@@ -27,5 +27,5 @@ bool stream_verify(byte_stream *stream, stp_error *error);
 bool stream_measure(const byte_source *bytes, uint64_t position, encoding packing, uint64_t *size,
                     stp_error *error);
 
-// ENCODING_DEFLATE for a file that begins as gzip does.
+// ENCODING_GZIP for a file that begins as gzip does.
 encoding stream_guess_encoding(const byte_source *bytes);

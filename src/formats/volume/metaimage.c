@@ -66,8 +66,7 @@ bool read_metaimage(volume_reading *state) {
     stored.components = (uint64_t)channels;
     stored.colors = stored.type == TYPE_U8 && (channels == 3 || channels == 4);
     stored.big_endian = is_one_of(header_text(&header, "BinaryDataByteOrderMSB|ElementByteOrderMSB"), YES);
-    stored.packing =
-        is_one_of(header_text(&header, "CompressedData"), YES) ? ENCODING_DEFLATE : ENCODING_NONE;
+    stored.packing = is_one_of(header_text(&header, "CompressedData"), YES) ? ENCODING_ZLIB : ENCODING_NONE;
     stored.notation =
         is_one_of(header_text(&header, "BinaryData"), "false|f|0") ? SAMPLES_DECIMAL : SAMPLES_BINARY;
     const char *data_files = header_text(&header, "ElementDataFile");

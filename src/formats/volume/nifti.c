@@ -153,9 +153,8 @@ bool read_nifti(volume_reading *state) {
         g_ptr_array_add(stored.files = files, image_path);
     }
     if (header.paired) // voxels may begin with any bytes
-        stored.packing = name_ends_with(stored.files ? files->pdata[0] : state->path, ".gz")
-                             ? ENCODING_DEFLATE
-                             : ENCODING_NONE;
+        stored.packing = name_ends_with(stored.files ? files->pdata[0] : state->path, ".gz") ? ENCODING_GZIP
+                                                                                             : ENCODING_NONE;
     take_geometry(state->volume, &header);
     take_meaning(state->volume, &header, stored.colors);
     return read_stored_voxels(state, &stored);

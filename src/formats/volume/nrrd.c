@@ -140,7 +140,7 @@ static bool take_geometry(const text_header *header, const nrrd_axis *const spat
 
 static bool take_storage(const text_header *header, stored_voxels *stored) {
     const char *coding = header_text(header, "encoding"), *endian = header_text(header, "endian");
-    stored->packing = is_one_of(coding, "gzip|gz")     ? ENCODING_DEFLATE
+    stored->packing = is_one_of(coding, "gzip|gz")     ? ENCODING_GZIP
                       : is_one_of(coding, "bzip2|bz2") ? ENCODING_BZIP2
                                                        : ENCODING_NONE;
     stored->notation = is_one_of(coding, "ascii|text|txt") ? SAMPLES_DECIMAL

@@ -25,7 +25,8 @@ static const volume_format *find_format(const char *path, const char *start) {
     for (const volume_format *format = FORMATS; start && format < RAW; format++)
         if (format->begins(start))
             return format;
-    if (name_ends_with(path, ".img") && names_raw_layout(path))
+    if ((name_ends_with(path, ".img") || name_ends_with(path, ".bin") || name_ends_with(path, ".dat")) &&
+        names_raw_layout(path))
         return RAW;
     for (const volume_format *format = FORMATS; format <= RAW; format++)
         for (const char *const *ending = format->endings; *ending; ending++)

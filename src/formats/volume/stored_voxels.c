@@ -203,7 +203,10 @@ static bool transfer_companion(transfer *job, size_t index) {
 bool read_stored_voxels(volume_reading *state, const stored_voxels *stored) {
     transfer job = {state, stored, value_size(stored->type), .bytes = &state->bytes};
     if (stored->packing != ENCODING_NONE)
-        g_strlcat(state->volume->format, stored->packing == ENCODING_BZIP2 ? ", bzip2" : ", gzip",
+        g_strlcat(state->volume->format,
+                  stored->packing == ENCODING_BZIP2  ? ", bzip2"
+                  : stored->packing == ENCODING_ZLIB ? ", zlib"
+                                                     : ", gzip",
                   sizeof state->volume->format);
     if (!stored->files)
         return transfer_file(&job, 0, 1);
