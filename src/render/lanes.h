@@ -65,6 +65,15 @@ ALWAYS_INLINE f32x8 max_f32(f32x8 a, f32x8 b) {
 #endif
 }
 
+// Its last bit depends on the processor.
+ALWAYS_INLINE f32x8 multiply_add(f32x8 a, f32x8 b, f32x8 added) {
+#ifdef __FMA__
+    return _mm256_fmadd_ps(a, b, added);
+#else
+    return a * b + added;
+#endif
+}
+
 // NAN becomes `low`.
 ALWAYS_INLINE f32x8 clamp_f32(f32x8 values, float low, float high) {
     return min_f32(max_f32(values, all_f32(low)), all_f32(high));
@@ -130,13 +139,19 @@ typedef struct {
 ALWAYS_INLINE lane_offsets offsets_of(i32x8 values) {
     lane_offsets offsets;
     store_x8(offsets.of, values);
-    __asm__("" : "+m"(offsets)); // loading them again is quicker than taking the vector apart
     return offsets;
+}
+
+// Hides where they came from, since loading them from memory is quicker than taking the vector apart.
+ALWAYS_INLINE const lane_offsets *in_memory(const lane_offsets *at) {
+    __asm__("" : "+r"(at) : "m"(*at));
+    return at;
 }
 
 // They need not be aligned.
 ALWAYS_INLINE u32x8 load_words(const uint8_t *bytes, const lane_offsets *at) {
     uint32_t words[LANES];
+    at = in_memory(at);
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++)
         memcpy(&words[lane], bytes + at->of[lane], sizeof *words);
@@ -158,6 +173,7 @@ ALWAYS_INLINE u32x8 gather_at(const void *bytes, i32x8 offsets) {
 // Four floats at each offset, as four vectors.
 ALWAYS_INLINE void load_quads(const void *bytes, const lane_offsets *at, f32x8 out[4]) {
     f32x8 rows[4];
+    at = in_memory(at);
 #pragma GCC unroll 4
     for (int lane = 0; lane < 4; lane++) {
         f32x4 low, high;

@@ -42,15 +42,17 @@
 #define VOLUME_NEARLY_STOPPED 0.01F
 
 // Where values change by less than this many bins of the curve over two voxels, the light has no direction.
-#define FAINT_GRADIENT_BINS 12.0F
+#define FAINT_GRADIENT_BINS 48.0F
 #define VOLUME_EVEN_BRIGHTNESS 0.8F
 
 // How many steps deep a cut is lit as its plane.
 #define VOLUME_CUT_STEPS 2.0F
 #define VOLUME_SURFACE_CUT_STEPS 0.05F
 
-// A stretch is lit once, or twice if it takes more than this share of a ray's light.
-#define VOLUME_FINELY_LIT 0.1F
+// A ray is lit again once the first of these shares of its light has been taken, and twice in a stretch that
+// takes the second.
+#define VOLUME_LEAST_LIT 0.01F
+#define VOLUME_FINELY_LIT 0.2F
 
 // How often the place of a surface is sampled again, and how far inside it its colour is taken.
 #define VOLUME_REFINEMENTS 2

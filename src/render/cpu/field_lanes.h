@@ -60,7 +60,7 @@ ALWAYS_INLINE void locate_cells(const sampler *from, field_kind kind, const f32x
 }
 
 ALWAYS_INLINE f32x8 lerp(f32x8 a, f32x8 b, f32x8 share) {
-    return a + (b - a) * share;
+    return multiply_add(b - a, share, a);
 }
 
 ALWAYS_INLINE const uint8_t *row_of(const sampler *from, const cell_lanes *cell, int y, int z) {
@@ -99,7 +99,7 @@ ALWAYS_INLINE f32x8 sample_beside(const sampler *from, field_kind kind, const ce
 }
 
 ALWAYS_INLINE f32x8 sample_value(const sampler *from, field_kind kind, const cell_lanes *cell) {
-    return sample_beside(from, kind, cell, 0, 0, 0) * from->gain + from->bias;
+    return multiply_add(sample_beside(from, kind, cell, 0, 0, 0), all_f32(from->gain), all_f32(from->bias));
 }
 
 // By central differences, over two voxels.

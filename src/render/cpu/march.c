@@ -20,6 +20,8 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
         if (planned->rule.mode == STP_VOLUME_MIP || !enter_volume(&end->rays, planned, rays))
             continue;
         end->next_stretch = -1;
+        end->brightness = all_f32(1);
+        end->unlit = all_f32(1);
         end->was_clear = true;
         end++->idle_until = 0;
     }

@@ -81,7 +81,7 @@ ALWAYS_INLINE void position_at(const volume_rays *rays, f32x8 distance, f32x8 ou
     f32x8 way = min_f32(max_f32(distance, rays->enter), rays->exit) - rays->enter;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
-        out[axis] = rays->start[axis] + rays->direction[axis] * way;
+        out[axis] = multiply_add(rays->direction[axis], way, rays->start[axis]);
 }
 
 ALWAYS_INLINE void locate_on_rays(const volume_rays *rays, field_kind kind, f32x8 distance,

@@ -31,10 +31,10 @@ ALWAYS_INLINE void sample_stretch(marcher *state, field_kind kind, int stretch, 
 ALWAYS_INLINE f32x8 decay(f32x8 x) {
     f32x8 halvings = min_f32(x * 1.442695F, all_f32(30));
     i32x8 whole = to_i32(halvings);
-    f32x8 rest = halvings - to_f32(whole);
-    return (
-        f32x8)((i32x8)(1 + rest * (-0.693147F + rest * (0.2396F + rest * (-0.0533F + rest * 0.006847F)))) -
-               (whole << 23));
+    f32x8 rest = halvings - to_f32(whole), first = multiply_add(rest, all_f32(-0.693147F), all_f32(1)),
+          later =
+              multiply_add(rest, multiply_add(rest, all_f32(0.006847F), all_f32(-0.0533F)), all_f32(0.2396F));
+    return (f32x8)((i32x8)multiply_add(rest * rest, later, first) - (whole << 23));
 }
 
 ALWAYS_INLINE f32x8 brightness_at(const volume_rays *rays, field_kind kind, const cell_lanes *cell,
@@ -59,14 +59,17 @@ ALWAYS_INLINE f32x8 brightness_at(const volume_rays *rays, field_kind kind, cons
 }
 
 // Adds `color`, lit as it is at that distance. A field of colours has its own.
-ALWAYS_INLINE void add_lit(const volume_rays *rays, field_kind kind, f32x8 distance, float cut_depth,
+ALWAYS_INLINE void add_lit(marcher *state, field_kind kind, f32x8 distance, float cut_depth, i32x8 takes,
                            f32x8 weight, const f32x8 color[3], f32x8 sum[3]) {
+    const volume_rays *rays = &state->rays;
     const planned_volume *planned = rays->planned;
     const bool own_colors = kind == FIELD_COLORS && planned->rule.mode != STP_VOLUME_XRAY;
     cell_lanes cell;
     locate_on_rays(rays, kind, distance, &cell);
-    if (planned->rule.lit)
-        weight *= brightness_at(rays, kind, &cell, distance, cut_depth);
+    if (planned->rule.lit && lane_bits(takes))
+        state->brightness =
+            select_f32(takes, brightness_at(rays, kind, &cell, distance, cut_depth), state->brightness);
+    weight *= state->brightness;
     color_lanes own = own_colors ? unpack(sample_colors(&rays->from, &cell))
                                  : (color_lanes){{color[0], color[1], color[2]}};
     if (own_colors && planned->voxels->labels)
@@ -84,14 +87,14 @@ ALWAYS_INLINE void weigh_steps(const planned_volume *planned, const stretch_samp
     lane_offsets bins[STEPS + 1];
 #pragma GCC unroll 8
     for (int i = 0; i < STEPS + 1; i++) {
-        places[i] = ends->values[i] * tables->to_bins[0] + tables->to_bins[1];
+        places[i] = multiply_add(ends->values[i], all_f32(tables->to_bins[0]), all_f32(tables->to_bins[1]));
         bins[i] =
             offsets_of(to_i32(clamp_f32(places[i], 0, TRANSFER_BINS - 1)) * (int)sizeof *tables->extinctions);
     }
 #pragma GCC unroll 8
     for (int i = 0; i < STEPS + 1; i++) {
         load_quads(tables->extinctions, &bins[i], found[i]);
-        found[i][1] += found[i][0] * places[i];
+        found[i][1] = multiply_add(found[i][0], places[i], found[i][1]);
     }
 #pragma GCC unroll 8
     for (int i = 0; i < STEPS; i++) {
@@ -167,6 +170,9 @@ ALWAYS_INLINE bool integrate_stretch(marcher *state, field_kind kind, int stretc
         color_steps(planned->tables, &ends, colors);
     // Where a stretch takes much, lighting it once would show as rings.
     const int span = lane_bits(out->alpha * light > VOLUME_FINELY_LIT) ? STEPS / 2 : STEPS;
+    state->unlit += out->alpha * light;
+    const i32x8 relit = lane_bits(state->unlit > VOLUME_LEAST_LIT) ? out->alpha > 0 : (i32x8){0};
+    state->unlit = (f32x8)((i32x8)state->unlit & ~relit);
     out->distance = out->color[0] = out->color[1] = out->color[2] = (f32x8){0};
     for (int first = 0; first < STEPS; first += span) {
         f32x8 share = {0}, place = {0}, color[3] = {{0}};
@@ -179,8 +185,8 @@ ALWAYS_INLINE bool integrate_stretch(marcher *state, field_kind kind, int stretc
         for (int part = 0; planned->tables->one_color && part < 3; part++)
             color[part] = share * planned->tables->colors->own[part];
         out->distance += place;
-        add_lit(rays, kind, place / share, step * VOLUME_CUT_STEPS, kind == FIELD_COLORS ? share : all_f32(1),
-                color, out->color);
+        add_lit(state, kind, place / share, step * VOLUME_CUT_STEPS, relit & (share > 1e-3F),
+                kind == FIELD_COLORS ? share : all_f32(1), color, out->color);
     }
     return true;
 }
@@ -223,7 +229,7 @@ ALWAYS_INLINE bool find_surface(marcher *state, field_kind kind, int stretch, fl
     color_lanes color = table_colors(
         tables,
         select_f32(cut, above, all_f32(rule->threshold + VOLUME_SURFACE_COLOR_BINS / tables->to_colors[0])));
-    add_lit(rays, kind, out->distance, step * VOLUME_SURFACE_CUT_STEPS, all_f32(1), color.channels,
+    add_lit(state, kind, out->distance, step * VOLUME_SURFACE_CUT_STEPS, found, all_f32(1), color.channels,
             out->color);
     return true;
 }

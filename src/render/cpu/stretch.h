@@ -6,6 +6,8 @@
 typedef struct {
     volume_rays rays;
     f32x8 value;      // at the end of the last stretch
+    f32x8 brightness; // where the ray was last lit
+    f32x8 unlit;      // the light that has been taken since
     int next_stretch; // the one that starts there
     bool was_clear;
     float idle_until;
