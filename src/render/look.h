@@ -30,6 +30,10 @@
 // How much of the light an edge that is drawn takes away.
 #define EDGE_DARKNESS 0.75F
 
+// Edges would blacken a fine mesh, so they fade in a triangle that is less than this many of their half
+// widths across.
+#define EDGE_ROOM 6.0F
+
 // A texture seen at a slant is filtered for its shorter step, but for no less than this of the longer's
 // square.
 #define TEXTURE_SHARPNESS 0.25F

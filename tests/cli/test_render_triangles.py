@@ -79,6 +79,12 @@ class OnTheCpu(scenes.SceneCase):
         for order in layers, layers[::-1]:
             self.assert_color(self.render(self.scene(*order), *ABOVE), 5, 5, (128, 64, 64))
 
+    def test_edges_fade_on_small_triangles(self):
+        cells = [rectangle(2, 2, 0, (x, y)) for x in range(-20, 20, 2) for y in range(-20, 20, 2)]
+        self.write("a.obj", obj(np.concatenate(cells), np.arange(4 * len(cells)).reshape(-1, 4).tolist()))
+        picture = self.render("a.obj", *ABOVE, *UNLIT, "--solid-color", "white", "--edges")
+        self.assertTrue(200 < picture[90:110, 150:170, 0].mean() < 250)
+
     def test_edges_and_wireframe_leave_out_a_polygons_diagonal(self):
         self.write("a.obj", obj(rectangle(100, 100), SQUARE))
         arguments = "a.obj", *ABOVE, *UNLIT, "--solid-color", "white", "--line-width", 6

@@ -14,6 +14,7 @@ typedef struct {
     triangle_frame frame, distances;
     float uvs[3][2];
     uint32_t id;
+    unsigned hidden_edges;
     bool blends, curves;
 } shaded_triangle;
 
@@ -98,8 +99,10 @@ static void prepare(shaded_triangle *out, const surface_tile *cells, uint32_t id
     out->id = id;
     out->image = group_image(planned, surface_group(shape, shape->patches[seen->index].group));
     out->frame = frame_triangle(&cells->drawn->looking, &eye);
-    if (planned->edges)
-        out->distances = edge_distances(out->frame, hidden_edges(shape, place));
+    if (planned->edges) {
+        out->hidden_edges = hidden_edges(shape, place);
+        out->distances = edge_distances(out->frame, out->hidden_edges);
+    }
     uint32_t colors[3], normals[3];
     for (int i = 0; i < 3; i++) {
         uint32_t color = colors[i] = corner_color(planned, seen->color, place, i);
@@ -182,6 +185,20 @@ ALWAYS_INLINE f32x8 blend(const f32x4 corners[3], int part, const f32x8 weights[
                : all_f32(corners[0][part]);
 }
 
+// A weight's slope is one over the triangle's height in pixels above the opposite edge.
+ALWAYS_INLINE f32x8 edge_darkness(const shaded_triangle *triangle, const f32x8 weights[3], f32x8 per_sum) {
+    const float(*edges)[3] = triangle->frame.edges;
+    f32x8 crowding = {0}, room = per_sum * (EDGE_ROOM * triangle->planned->edge_reach);
+    for (int i = 0; i < 3; i++) {
+        for (int step = 0; step < 2 && !(triangle->hidden_edges >> i & 1); step++) {
+            f32x8 slope =
+                (edges[i][step] - weights[i] * (edges[0][step] + edges[1][step] + edges[2][step])) * room;
+            crowding += slope * slope;
+        }
+    }
+    return EDGE_DARKNESS / max_f32(crowding, all_f32(1));
+}
+
 static i32x8 shade_triangle(const shaded_triangle *triangle, f32x8 x, float y, i32x8 lanes) {
     const planned_surface *planned = triangle->planned;
     // The pixel's centre may lie a little outside the triangle.
@@ -210,7 +227,8 @@ static i32x8 shade_triangle(const shaded_triangle *triangle, f32x8 x, float y, i
     if (planned->edges) {
         f32x8 distance = nearest_edge(&triangle->distances, x, y);
         f32x8 cover = planned->edge_reach + 0.5F - max_f32(distance, -distance);
-        brightness *= 1 - EDGE_DARKNESS * min_f32(max_f32(cover, all_f32(0)), all_f32(1));
+        brightness *=
+            1 - edge_darkness(triangle, weights, per_sum) * min_f32(max_f32(cover, all_f32(0)), all_f32(1));
     }
     return pack(color, brightness, tints[3] * planned->opacity);
 }

@@ -35,6 +35,12 @@ float nearest_edge(vec3 values, vec3 across, vec3 down) {
     return nearest;
 }
 
+float edge_darkness(vec3 across, vec3 down) {
+    vec3 drawn = vec3(~uvec3(hidden_edges) >> uvec3(0, 1, 2) & 1u);
+    float room = EDGE_ROOM * edge_reach;
+    return EDGE_DARKNESS / max(dot(across * across + down * down, drawn) * room * room, 1.0);
+}
+
 vec4 sample_texture() {
     vec2 across = dFdx(uv), down = dFdy(uv), texels = vec2(textureSize(image, 0));
     vec2 squares = vec2(dot(across * texels, across * texels), dot(down * texels, down * texels));
@@ -61,7 +67,7 @@ void main() {
     float brightness = lit ? brightness_of(gl_FrontFacing ? -normal : normal) : 1.0;
     if (edges) {
         float distance = abs(nearest_edge(weights + across * shift.x + down * shift.y, across, down));
-        brightness *= 1.0 - EDGE_DARKNESS * clamp(edge_reach + 0.5 - distance, 0.0, 1.0);
+        brightness *= 1.0 - edge_darkness(across, down) * clamp(edge_reach + 0.5 - distance, 0.0, 1.0);
     }
     color = vec4(texel.rgb * tint.rgb * brightness, texel.a) * (layer > 0 ? tint.a * opacity : 1.0);
     gl_FragDepth = stored;
