@@ -94,9 +94,11 @@ bool text_parse_color(const char *text, uint32_t *color) {
             return true;
     }
     guint64 digits = 0;
-    if (text[0] != '#' || strlen(text) != 7 ||
+    if (text[0] != '#' || (strlen(text) != 7 && strlen(text) != 4) ||
         !g_ascii_string_to_unsigned(text + 1, 16, 0, 0xFFFFFF, &digits, NULL))
         return false;
+    if (strlen(text) == 4) // each digit stands for two, as in CSS
+        digits = ((digits & 0xF00) << 8 | (digits & 0xF0) << 4 | (digits & 0xF)) * 0x11;
     *color = 0xFF000000 | (uint32_t)digits;
     return true;
 }

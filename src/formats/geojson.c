@@ -1,6 +1,7 @@
 #include "formats/geojson.h"
 
 #include "base/text.h"
+#include "stippel/option.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -76,14 +77,18 @@ static bool add_point(reading *state, const json_t *position) {
     return true;
 }
 
-// The first of some properties that holds text, in any letter case.
-static const char *find_text(json_t *properties, const char *const *names) {
+// The first of some properties that holds text or a number, in any letter case. Free it with g_free.
+static char *find_text(json_t *properties, const char *const *names) {
     for (; *names; names++) {
         const char *key = NULL;
         const json_t *value = NULL;
         json_object_foreach(properties, key, value) {
-            if (g_ascii_strcasecmp(key, *names) == 0 && json_string_length(value) > 0)
-                return json_string_value(value);
+            if (g_ascii_strcasecmp(key, *names) != 0)
+                continue;
+            if (json_is_number(value))
+                return g_strdup(stp_format_number((char[STP_NUMBER_TEXT_SIZE]){0}, json_number_value(value)));
+            if (json_string_length(value) > 0)
+                return g_strdup(json_string_value(value));
         }
     }
     return NULL;
@@ -109,8 +114,8 @@ static bool add_object(reading *state, const json_t *object);
 
 static bool add_feature(reading *state, const json_t *feature) {
     json_t *properties = json_object_get(feature, "properties");
-    const char *color = find_text(properties, (const char *[]){"stroke", "marker-color", "color", NULL}),
-               *name = find_text(properties, (const char *[]){"label", "name", "title", NULL});
+    g_autofree char *color = find_text(properties, (const char *[]){"stroke", "marker-color", "color", NULL}),
+                    *name = find_text(properties, (const char *[]){"label", "name", "title", NULL});
     if (!color || !text_parse_color(color, &state->color))
         state->color = 0;
     size_t first = state->out->vertices->len;

@@ -1,10 +1,11 @@
-// Labels: those that do not cover each other are lettered into one texture, and each gets a rectangle.
+// Labels: those that do not cover each other are lettered into one texture, and each gets a rectangle. These
+// lie in front of everything, since a label that is partly hidden reads as another.
 #include "render/lettering.h"
 #include "render/strokes.h"
 
 #include <string.h>
 
-enum { MOST_LABELS = 400, PADDING = 5, HEIGHT = 20, RISE = 6, LIFT_PIXELS = 60, SHEET_WIDTH = 4096 };
+enum { MOST_LABELS = 400, PADDING = 5, HEIGHT = 20, RISE = 6, SHEET_WIDTH = 4096 };
 
 typedef struct {
     const char *text;
@@ -15,7 +16,7 @@ typedef struct {
 } placed_label;
 
 // So far with only a place in the picture, as `left` and `top`.
-static void collect(GArray *labels, const stroked_drawing *stroke, const view *looking, double scale) {
+static void collect(GArray *labels, const stroked_drawing *stroke, const view *looking) {
     const affine to_eye = stroke_to_eye(stroke, looking);
     for (size_t i = 0; i < stroke->lines->labels->len; i++) {
         const drawing_label *label = &g_array_index(stroke->lines->labels, drawing_label, i);
@@ -28,9 +29,7 @@ static void collect(GArray *labels, const stroked_drawing *stroke, const view *l
             label->text[0])
             g_array_append_vals(labels,
                                 &(placed_label){label->text, stroke->color ? stroke->color : vertex->color,
-                                                stroke->opacity,
-                                                stroke_depth(stroke, looking, eye[2], LIFT_PIXELS * scale),
-                                                (int)x, (int)y, 0, 0, 0},
+                                                stroke->opacity, eye[2], (int)x, (int)y, 0, 0, 0},
                                 1);
     }
 }
@@ -48,18 +47,18 @@ static bool is_free(const placed_label *kept, size_t count, int left, int top, i
 }
 
 // Keeps the labels that have room, and gives each a place on the sheet. Returns the sheet's size.
-static void lay_out(GArray *labels, cairo_t *cairo, double scale, int size[2]) {
+static void lay_out(GArray *labels, const view *looking, cairo_t *cairo, double scale, int size[2]) {
     placed_label *kept = (placed_label *)(void *)labels->data;
     int height = (int)ceil(HEIGHT * scale), x = 1, y = 1;
     size_t count = 0;
     for (size_t i = 0; i < labels->len && count < MOST_LABELS; i++) {
         placed_label label = kept[i];
-        label.top -= height + (int)(RISE * scale);
+        label.top = MAX(label.top - height - (int)(RISE * scale), 0);
         if (!is_free(kept, count, label.left, label.top, 1, height))
             continue;
         label.width =
             (int)fmin(ceil((lettering_width(cairo, label.text) + 2 * PADDING) * scale), SHEET_WIDTH - 2);
-        label.left -= label.width / 2;
+        label.left = MAX(MIN(label.left - label.width / 2, looking->width - label.width), 0);
         if (!is_free(kept, count, label.left, label.top, label.width, height))
             continue;
         if (x + label.width >= SHEET_WIDTH) {
@@ -102,10 +101,11 @@ static stp_mesh *make_rectangles(const GArray *labels, const view *looking, int 
         const placed_label *label = &g_array_index(labels, placed_label, i);
         for (int corner = 0; corner < 4; corner++) {
             int across = corner % 2 * label->width, down = corner / 2 * height;
-            g_array_append_vals(positions,
-                                ((double[3]){label->left + across - looking->width / 2.0,
-                                             label->top + down - looking->height / 2.0, label->depth}),
-                                1);
+            g_array_append_vals(
+                positions,
+                ((double[3]){label->left + across - looking->width / 2.0,
+                             label->top + down - looking->height / 2.0, 1.005 * looking->near}),
+                1);
             g_array_append_vals(colors, &(uint32_t){(uint32_t)ceil(255 * label->opacity) << 24 | 0xFFFFFF},
                                 1);
             *uv++ = (float)(label->sheet_x + across) / (float)size[0];
@@ -122,14 +122,14 @@ static stp_mesh *make_rectangles(const GArray *labels, const view *looking, int 
 stp_mesh *labels_mesh(const GArray *strokes, const view *looking, double scale) {
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(placed_label));
     for (size_t i = 0; i < strokes->len; i++)
-        collect(labels, &g_array_index(strokes, stroked_drawing, i), looking, scale);
+        collect(labels, &g_array_index(strokes, stroked_drawing, i), looking);
     if (labels->len == 0)
         return NULL;
     g_array_sort(labels, nearer_first);
     uint32_t pixel = 0;
     int size[2] = {1, 1};
     cairo_t *ruler = lettering_begin(&pixel, 1, 1, scale);
-    lay_out(labels, ruler, scale, size);
+    lay_out(labels, looking, ruler, scale, size);
     cairo_destroy(ruler);
     texture *sheet = texture_create(size[0], size[1]);
     if (!sheet)

@@ -9,7 +9,6 @@
 static const char *const SCENES[] = {
     JSON({"version": 1, "layers": [{"demo": "town"}]}),
     JSON({"version": 1, "style": {"grid": true, "axes": true},
-      "camera": {"eye": [1.9, -8.4, 4.6], "target": [4.1, 1.3, 0.8]},
       "layers": [
         {"shape": "box", "name": "cube", "position": [1.3, 1.3, 0.6], "size": 1.2,
          "rotation": [0, 0, 0.1736, 0.9848],

@@ -41,7 +41,7 @@ class Solids(scenes.SceneCase):
             self.assert_color(self.render("a.stippel", "--view", side), 0, 0, color)
 
     def test_the_demo(self):
-        self.stippel("demo", "shapes", "-o", "demo.stippel")
+        self.stippel("demo", "shapes", "--size", pictures.SIZE, "-o", "demo.stippel")
         layers = json.loads((self.folder / "demo.stippel").read_text())["layers"]
         self.assertEqual([layer["shape"] for layer in layers],
                          ["box", "tetrahedron", "tetrahedron", "pyramid"])
@@ -75,15 +75,18 @@ class Lines(scenes.SceneCase):
         self.assert_spans(picture, (-31, 31), (-31, 31))
         self.assert_color(picture, 0, 0, BLACK)
 
-    def test_a_label_is_lettered_and_can_be_hidden(self):
+    def test_a_label_is_lettered_and_whole(self):
         def label(text, z=0):
             return {"shape": "label", "text": text, "position": [0, 0, z]}
 
         short, long = (self.render(self.scene(label(text)), *ABOVE) for text in ("Mast", "Mast <b> 12"))
         self.assertGreater(pictures.extent(long)[0], 1.5 * pictures.extent(short)[0])
         self.assertGreater((short[70:95, :, :3] > 200).all(axis=2).sum(), 20)
-        wall = plate("blue", 0, (400, 400, 1))
-        self.assertEqual(pictures.color_count(self.render(self.scene(label("Mast", -500), wall), *ABOVE)), 1)
+        self.scene(label("Mast", -500), plate("black", 0, (400, 400, 1)),
+                   {"shape": "line", "points": [[0, -50, 50], [0, 50, 50]]})
+        for backend in "cpu", "gpu":
+            letters = self.render("a.stippel", *ABOVE, "--backend", backend)[..., 2] > 200
+            np.testing.assert_array_equal(letters, short[..., 2] > 200)
 
     def test_the_grid_and_the_axes(self):
         self.scene({"shape": "box", "size": 100, "position": [55, 55, 50]})
@@ -147,6 +150,11 @@ class Overlays(scenes.SceneCase):
         self.geojson("Point", [6, 50])
         self.assertIn("--crs",
                       self.stippel("render", "a.las", "a.geojson", "-o", "a.png", status=USAGE).stderr)
+
+    def test_a_number_as_a_name_and_a_short_colour(self):
+        self.geojson("Point", [500, 500], name=12, stroke="#0ff")
+        self.assertEqual(self.info("a.geojson")["labels"], 1)
+        self.assert_color(self.render("a.geojson", *pictures.from_above((500, 500, 0))), 0, 0, (0, 255, 255))
 
     def test_alone_it_is_shown_in_metres(self):
         self.geojson("Polygon", [[[6, 60], [6.002, 60], [6.002, 60.001], [6, 60.001]]], name="Parcel")
