@@ -122,3 +122,22 @@ bool film_save(film *self, stp_scene *scene, const char *output, int frame, cons
     g_autofree char *path = self->frames > 0 ? numbered_name(output, frame, self->frames) : g_strdup(output);
     return stp_scene_check_output(scene, path, error) && stp_picture_save_png(picture, path, error);
 }
+
+static bool frame_exists(const film *self, const char *output, int frame) {
+    g_autofree char *path = numbered_name(output, frame, self->frames);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+void film_report_leftovers(const film *self, const char *output) {
+    if (!output || self->frames == 0 || stp_names_video(output) || !frame_exists(self, output, self->frames))
+        return;
+    int last = self->frames;
+    while (frame_exists(self, output, last + 1))
+        last++;
+    g_autofree char *from = numbered_name(output, self->frames, self->frames),
+                    *to = numbered_name(output, last, self->frames);
+    if (last == self->frames)
+        print_message("%s is left over from an earlier run, and is not one of these frames", from);
+    else
+        print_message("%s to %s are left over from an earlier run, and are not among these frames", from, to);
+}

@@ -23,6 +23,11 @@ static inline bool film_is_wanted(const film *self) {
     return self->turntable != 0 || self->follows_path || self->seconds_text;
 }
 
+// Whether the camera goes around its target.
+static inline bool film_turns(const film *self, const stp_presentation *shown) {
+    return self->turntable > 1 || (self->frames > 1 && shown->auto_rotate && !self->follows_path);
+}
+
 // Checks the options before anything is opened, and says what is wrong. `output` may be NULL.
 bool film_check(film *self, const char *output);
 
@@ -35,3 +40,6 @@ stp_camera film_camera(const film *self, int frame);
 // A picture, a numbered one or a video's frame, as the name and the options have it.
 bool film_save(film *self, stp_scene *scene, const char *output, int frame, const stp_picture *picture,
                stp_error *error);
+
+// Says so if numbered pictures of a longer film follow this one's.
+void film_report_leftovers(const film *self, const char *output);

@@ -12,7 +12,7 @@ typedef struct {
     settings chosen;
     char *output;
     film motion;
-    gboolean timings;
+    gboolean timings, replace;
     char **files;
     const char *demo;
 
@@ -43,8 +43,10 @@ static bool draw_frames(render_job *job, stp_error *error) {
     film *motion = &job->motion;
     stp_camera camera;
     stp_frame_result first, result;
-    settings_camera(&job->chosen, job->inputs.scene, (double)job->picture.width / job->picture.height,
-                    &camera);
+    double aspect = (double)job->picture.width / job->picture.height;
+    settings_camera(&job->chosen, job->inputs.scene, aspect, &camera);
+    if (film_turns(motion, &job->inputs.shown) && !settings_place_camera(&job->chosen))
+        stp_scene_frame_turn(job->inputs.scene, &job->chosen.style, &camera, aspect);
     if (!film_plan(motion, &job->chosen, &job->inputs.shown, &camera, error) ||
         !draw_frame(job, 0, &first, error))
         return false;
@@ -72,6 +74,7 @@ static bool draw_frames(render_job *job, stp_error *error) {
             job->bar.progress.report(&job->bar, (double)i / frames);
     }
     progress_bar_clear(&job->bar);
+    film_report_leftovers(motion, job->output);
     if (job->timings) {
         print_json_line(json_pack("{sf sf sf sI ss}", "first_picture_s", complete_s, "complete_s", complete_s,
                                   "frame_ms", frames > 0 ? total_ms / frames : first.milliseconds,
@@ -102,7 +105,8 @@ static bool save_scene(render_job *job, stp_error *error) {
     shown->scale = chosen->scale;
     shown->has_camera = settings_camera(chosen, job->inputs.scene,
                                         (double)job->picture.width / job->picture.height, &shown->camera);
-    return stp_scene_save(job->inputs.scene, shown, job->output, error);
+    return (job->replace || stp_scene_check_save(job->inputs.scene, shown, job->output, error)) &&
+           stp_scene_save(job->inputs.scene, shown, job->output, error);
 }
 
 static int run(render_job *job) {
@@ -146,6 +150,8 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
          "The picture to write (default size: 1920x1080), a video such as OUT.mp4, or the scene as "
          "OUT.stippel",
          "OUT.png"},
+        {"replace", 0, 0, G_OPTION_ARG_NONE, &job->replace,
+         "Replace OUT.stippel even if something in it is lost", NULL},
         {"timings", 0, 0, G_OPTION_ARG_NONE, &job->timings, "Print how long things took, as JSON", NULL},
         G_OPTION_ENTRY_NULL,
     };

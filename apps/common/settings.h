@@ -30,6 +30,7 @@ typedef struct {
     double roll_degrees;
     bool orthographic;
     bool has_stored_camera; // a scene file's
+    bool has_stored_lens;   // it has no place for its camera, which is still to be fitted
     stp_camera stored_camera;
 } settings;
 
@@ -64,6 +65,9 @@ char *settings_explain(const stp_error *error, const char *filter);
 
 // The camera that the options ask for. False while the scene has nothing to frame.
 bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, stp_camera *camera);
+
+// Whether --camera or a scene file says where the camera stands. Otherwise it is fitted to the data.
+bool settings_place_camera(const settings *chosen);
 
 // Applies --fov, --ortho and --roll.
 void settings_adjust_camera(const settings *chosen, stp_camera *camera);

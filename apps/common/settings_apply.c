@@ -12,10 +12,15 @@ void settings_adjust_camera(const settings *chosen, stp_camera *camera) {
     stp_camera_roll(camera, chosen->roll_degrees);
 }
 
+bool settings_place_camera(const settings *chosen) {
+    return chosen->has_camera || (chosen->has_stored_camera && chosen->view == STP_VIEW_COUNT);
+}
+
 bool settings_camera(const settings *chosen, stp_scene *scene, double aspect, stp_camera *camera) {
-    *camera = chosen->has_stored_camera ? chosen->stored_camera : stp_camera_default();
+    *camera =
+        chosen->has_stored_camera || chosen->has_stored_lens ? chosen->stored_camera : stp_camera_default();
     adjust_lens(chosen, camera);
-    bool placed = chosen->has_stored_camera && chosen->view == STP_VIEW_COUNT;
+    bool placed = settings_place_camera(chosen);
     if (chosen->has_camera) {
         double eye[3], target[3];
         stp_scene_from_world(scene, chosen->eye, eye);
@@ -42,6 +47,7 @@ stp_style settings_style_over(const settings *chosen, const stp_style *stored) {
 void settings_adopt(settings *chosen, const stp_presentation *stored) {
     chosen->style = settings_style_over(chosen, &stored->style);
     chosen->has_stored_camera = stored->has_camera;
+    chosen->has_stored_lens = !stored->has_camera;
     chosen->stored_camera = stored->camera;
     if (chosen->width > 0) // the stored scale suits only the stored size
         return;

@@ -56,7 +56,8 @@ bool stp_layer_matrix(stp_scene *scene, stp_layer_id id, double out[4][4]);
 // As stp_scene_frame, around one layer, hidden or not. False while it has nothing to draw.
 bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, double aspect);
 
-// Turns each layer whose style spins. False if none does.
+// Turns each layer whose style spins. False if none does. The turn shows in a layer's matrix but not in its
+// pose, and is undone when its style names another axis or none.
 bool stp_scene_advance(stp_scene *scene, double seconds);
 
 // Between a quaternion and degrees about X, then Y, then Z, all fixed.

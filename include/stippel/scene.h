@@ -58,14 +58,14 @@ typedef struct {
     char name[256];
     char path[STP_PATH_SIZE]; // absolute, a URL, or "" for what is generated
     const char *shape;        // the name of its kind of shape, or NULL
-    bool posed;               // it has been moved, turned or scaled
+    bool posed;               // it has been moved, turned or scaled, or is part way through a spin
     bool visible;
     bool loading, paused;
     uint64_t points, points_read, triangles, lines, labels;
     uint64_t dims[3], frames; // of a volume
     double min[3], max[3];    // in world coordinates; 0 while it has nothing to draw
     char crs[256];
-    char note[512];    // what was assumed or done without, or ""
+    char note[512];    // what was assumed, done without or found odd, or ""
     stp_error problem; // damage or a failed read; its code is STP_OK when there is none
 } stp_layer_info;
 
@@ -115,3 +115,6 @@ void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view);
 // `style` may be NULL; where its filter leaves only a small part, that part is framed.
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);
 bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);
+
+// As stp_scene_frame, with room for a whole turn of the camera around the vertical through its target.
+bool stp_scene_frame_turn(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect);

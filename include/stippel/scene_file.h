@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     stp_style style;
     bool has_camera;
-    stp_camera camera;
+    stp_camera camera; // without `has_camera`, only its angle of view and its projection count
     int width, height; // 0 unless given
     double scale;      // as in stp_frame
     bool trackball, auto_rotate;
@@ -39,11 +39,16 @@ const stp_style *stp_scene_file_style(const stp_scene_file *file);
 char **stp_scene_file_inputs(const stp_scene_file *file);
 
 // Adds the file's layers. One that cannot be opened becomes a layer of the kind STP_LAYER_MISSING.
+// Where the scene is in another coordinate system than the file, layers and cameras are brought across.
 bool stp_scene_add_file(stp_scene *scene, const stp_scene_file *file, stp_presentation *out,
                         const stp_progress *progress, stp_error *error);
 
 // An existing file is replaced only by a complete one, and never if it is a layer's.
 bool stp_scene_save(stp_scene *scene, const stp_presentation *shown, const char *path, stp_error *error);
+
+// Fails if saving would replace a file that holds something more, such as a layer, a viewpoint or an option.
+bool stp_scene_check_save(stp_scene *scene, const stp_presentation *shown, const char *path,
+                          stp_error *error);
 
 // Writes the visible meshes and solids, where they stand, as one PLY, OBJ or STL file. `note` says what was
 // left out, or is "".

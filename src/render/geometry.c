@@ -64,7 +64,8 @@ void geometry_collect(geometry *state, plan *drawn, const stp_scene *scene, cons
                                    .on_ground = strcmp(style->drape, "ground") == 0},
                 1);
     }
-    box all = scene_bounds(scene, true), core = scene_core_bounds(scene);
+    // A layer far away would cost an orthographic view the precision of its depths.
+    box all = scene_bounds_around(scene, frame->camera.target), core = scene_core_bounds(scene);
     box_join(bounds, &all);
     if (!box_is_empty(&all))
         guides_add(state->strokes, &frame->style, &core, bounds);

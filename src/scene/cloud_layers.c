@@ -6,28 +6,21 @@
 #include "scene/loader.h"
 #include "scene/sorted_copy.h"
 
-static void add_note(cloud *layer, const char *note) {
-    if (!note[0] || strstr(layer->note, note))
-        return;
-    g_strlcat(layer->note, layer->note[0] ? "; " : "", sizeof layer->note);
-    g_strlcat(layer->note, note, sizeof layer->note);
-}
-
 static void note_coordinates(cloud *layer, const crs *frame) {
     for (const cloud_file *file = layer->files; file < layer->files + layer->file_count; file++) {
         const crs *system = source_crs(file->input.source);
         if (file->input.source->points == 0)
             continue;
-        add_note(layer, system->note);
+        note_append(layer->note, system->note);
         if (system->degrees && frame->degrees)
-            add_note(layer, "longitude and latitude are shown in a local frame in metres");
+            note_append(layer->note, "longitude and latitude are shown in a local frame in metres");
         g_autofree char *note =
             placement_reprojects(file->input.way) ? g_strdup_printf("shown in %s", frame->name)
             : frame->plane_wkt && !system->plane_wkt
                 ? g_strdup_printf("it names no coordinate system, and is taken to be in %s", frame->name)
                 : NULL;
-        add_note(layer, note ? note : "");
-        add_note(layer, placement_caveat(file->input.way));
+        note_append(layer->note, note ? note : "");
+        note_append(layer->note, placement_caveat(file->input.way));
     }
 }
 
@@ -72,7 +65,7 @@ void layer_note_unsorted(cloud *layer, const stp_error *excuse) {
     g_autofree char *note = g_strdup_printf(
         "its points are in no spatial order and could not be sorted, so close views are slow (%s)",
         excuse->message);
-    add_note(layer, note);
+    note_append(layer->note, note);
 }
 
 // Takes the inputs, which have their sources. The layer is not yet part of the scene.

@@ -7,6 +7,11 @@
 
 static const double FILL = 0.92; // of the picture's width or height
 
+// Of half the picture's height, for each unit of depth.
+static double usable_slope(const stp_camera *camera) {
+    return tan(camera->fov_degrees * M_PI / 360) * FILL;
+}
+
 // The extremes of the positions across one of the picture's axes, for a camera that sees `slope` units
 // sideways for each unit of depth.
 typedef struct {
@@ -21,7 +26,7 @@ static const double *position_at(const GArray *positions, size_t index) {
 static bool fit(const GArray *positions, stp_camera *camera, double aspect) {
     if (positions->len == 0)
         return false;
-    double axes[3][3], half_angle = tan(camera->fov_degrees * M_PI / 360) * FILL;
+    double axes[3][3], half_angle = usable_slope(camera);
     stp_camera_axes(camera, axes[0], axes[1], axes[2]);
     double spread = camera->orthographic ? 0 : half_angle;
     extent extents[3] = {
@@ -54,6 +59,34 @@ static bool fit(const GArray *positions, stp_camera *camera, double aspect) {
     return true;
 }
 
+// The target goes to the middle, which the turn is around, and the eye backs off for the worst of its steps.
+static bool fit_turn(const GArray *positions, stp_camera *camera, double aspect) {
+    enum { STEPS = 36 };
+    box bounds = box_empty();
+    for (size_t i = 0; i < positions->len; i++)
+        box_add(&bounds, position_at(positions, i));
+    if (!(box_longest_side(&bounds) > 0))
+        return fit(positions, camera, aspect);
+    box_middle(&bounds, camera->target);
+    double slope = usable_slope(camera), distance = 1e-6;
+    for (int step = 0; step < STEPS; step++) {
+        stp_camera turned = *camera;
+        double right[3], up[3], back[3], offset[3];
+        stp_camera_orbit(&turned, camera->target, 360.0 * step / STEPS, 0);
+        stp_camera_axes(&turned, right, up, back);
+        for (size_t i = 0; i < positions->len; i++) {
+            vector_subtract(offset, position_at(positions, i), camera->target);
+            double needed =
+                MAX(fabs(vector_dot(offset, right)) / aspect, fabs(vector_dot(offset, up))) / slope;
+            if (!camera->orthographic)
+                needed = MAX(needed, 0.1 * box_longest_side(&bounds)) + vector_dot(offset, back);
+            distance = MAX(distance, needed);
+        }
+    }
+    camera->distance = distance;
+    return true;
+}
+
 static void add_placed(GArray *positions, const affine *to_scene, const double position[3]) {
     double placed[3];
     affine_apply(to_scene, position, placed);
@@ -76,17 +109,20 @@ static void add_survey(GArray *positions, const survey *overview, const affine *
 // `surveys` has one for each cloud that shows.
 static GArray *cloud_outlines(const stp_scene *scene, const GPtrArray *surveys) {
     GArray *positions = no_positions();
-    for (size_t i = 0, next = 0; i < scene->clouds->len; i++)
-        if (layer_shows(scene_cloud(scene, i)))
-            add_survey(positions, surveys->pdata[next++], &scene_cloud(scene, i)->pose);
+    const box core = scene_core_bounds(scene);
+    for (size_t i = 0, next = 0; i < scene->clouds->len; i++) {
+        const cloud *layer = scene_cloud(scene, i);
+        const survey *overview = layer_shows(layer) ? surveys->pdata[next++] : NULL;
+        if (!layer_strays(scene_find_layer(scene, layer->id), &core))
+            add_survey(positions, overview, &layer->pose);
+    }
     return positions;
 }
 
-// An overlay may cover a whole county, so it counts only near the rest of the scene.
 static void add_lines(GArray *positions, const layer_entry *layer, const box *rest) {
     enum { MOST_VERTICES = 20000 };
     const drawing *lines = layer->placed;
-    double reach = box_longest_side(rest) / 2;
+    double reach = overlay_reach(rest);
     for (size_t i = 0; i < lines->vertices->len; i += lines->vertices->len / MOST_VERTICES + 1) {
         double position[3];
         affine_apply(&layer->to_scene, drawing_at(lines, i)->position, position);
@@ -108,10 +144,10 @@ static void add_unless_cloud(GArray *positions, const layer_entry *layer, const 
 }
 
 static void add_other_layers(GArray *positions, const stp_scene *scene) {
-    box rest = scene_bounds(scene, false);
+    const box core = scene_core_bounds(scene), others = scene_bounds(scene, false);
     for (size_t i = 0; i < scene->layers->len; i++)
-        if (scene_layer(scene, i)->visible)
-            add_unless_cloud(positions, scene_layer(scene, i), &rest);
+        if (scene_layer(scene, i)->visible && !layer_strays(scene_layer(scene, i), &core))
+            add_unless_cloud(positions, scene_layer(scene, i), box_is_empty(&others) ? &others : &core);
 }
 
 static void add_axes(GArray *positions, const stp_scene *scene) {
@@ -187,6 +223,11 @@ void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view) {
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
     return fit_slices(scene, camera, aspect) || fit(positions, camera, aspect);
+}
+
+bool stp_scene_frame_turn(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
+    return fit_slices(scene, camera, aspect) || fit_turn(positions, camera, aspect);
 }
 
 bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, double aspect) {

@@ -15,7 +15,9 @@ typedef struct {
     bool visible;
     stp_layer_style style;
     stp_pose pose;
-    bool has_pose; // until then it lies where its file says, and its pivot follows the data
+    bool has_pose;       // until then it lies where its file says
+    bool has_pivot;      // until then the pose's pivot and position count from the middle of the data
+    double spin_degrees; // on top of the pose
 
     // Where it comes from: one of these three.
     char *path; // absolute, or a URL
@@ -47,6 +49,15 @@ bool pose_check(const stp_pose *pose, stp_error *error);
 
 // With a pose that has been checked. The layer has to be settled afterwards.
 void layer_pose(layer_entry *layer, const stp_pose *pose);
+
+// Its pose, with `middle` as the pivot unless it has one of its own.
+stp_pose layer_pose_about(const layer_entry *layer, const double middle[3]);
+
+// What a pose does to positions in a frame. A shape turns about its own 0.
+affine pose_motion(const stp_pose *pose, const scene_frame *frame, bool of_shape);
+
+// Adds to a note, unless it says that already.
+void note_append(char note[512], const char *more);
 
 // `files` are those that `path` stands for.
 stp_layer_id scene_open_cloud(stp_scene *scene, const char *path, char **files, const stp_progress *progress,
@@ -85,8 +96,26 @@ static inline bool layer_is_overlay(const layer_entry *layer) {
 // Where it is in the scene. Empty if it has nothing to draw.
 box layer_bounds(const layer_entry *layer);
 
-// What the grid and the axes are made to suit. Empty if nothing shows.
+// The same before its pose and its spin.
+box layer_rest_bounds(const stp_scene *scene, const layer_entry *layer);
+
+// What the grid, the axes and the camera are made to suit: the main layer and those around it. Overlays count
+// only where there is nothing else. Empty if nothing shows.
 box scene_core_bounds(const stp_scene *scene);
+
+// Of the visible layers that belong with the one nearest to a position, overlays included.
+box scene_bounds_around(const stp_scene *scene, const double position[3]);
+
+// An overlay may cover a whole county, so it counts only this near to the core.
+static inline double overlay_reach(const box *core) {
+    return box_longest_side(core) / 2;
+}
+
+// Whether it lies too far from the core to share a picture with it.
+bool layer_strays(const layer_entry *layer, const box *core);
+
+// Says so in `note` if it does.
+void layer_note_straying(const stp_scene *scene, const layer_entry *layer, char note[512]);
 
 // Where the axes start: at the origin if that is near the data, and else at its corner. Returns their length.
 double scene_axes(const box *core, double origin[3]);

@@ -38,6 +38,13 @@ void layer_free(layer_entry *layer) {
     g_free(layer);
 }
 
+void note_append(char note[512], const char *more) {
+    if (!more[0] || strstr(note, more))
+        return;
+    g_strlcat(note, note[0] ? "; " : "", 512);
+    g_strlcat(note, more, 512);
+}
+
 bool layer_take_mesh(const stp_scene *scene, layer_entry *layer, stp_mesh *mesh, stp_error *error) {
     layer->solid =
         scene->options.never_drawn ? surface_wrap(mesh) : surface_build(mesh, false, scene->context->workers);
@@ -189,6 +196,8 @@ bool stp_layer_set_style(stp_scene *scene, stp_layer_id id, const stp_layer_styl
     pthread_mutex_lock(&scene->lock);
     layer = scene_find_layer(scene, id);
     if (layer) {
+        if (strcmp(layer->style.spin, style->spin) != 0)
+            layer->spin_degrees = 0;
         layer->style = *style;
         g_strlcpy(layer->style.texture, path, sizeof layer->style.texture);
         if (retextured) {

@@ -33,24 +33,75 @@ static affine at_rest(const stp_scene *scene, const layer_entry *layer) {
     return (layer->solid && !layer->shape) || layer->voxels ? affine_join(&to_scene, &standing) : standing;
 }
 
-static affine motion_of(const stp_scene *scene, const layer_entry *layer) {
-    affine motion = affine_identity();
-    if (!layer->has_pose)
-        return motion;
+static box own_bounds(const layer_entry *layer) {
+    if (layer->points)
+        return layer->points->overview && layer->points->overview->sample_count > 0
+                   ? layer->points->overview->bounds
+                   : box_empty();
+    if (layer->voxels)
+        return volume_bounds(layer->voxels, 0.5);
+    return layer->solid ? layer->solid->mesh->bounds : layer->placed ? layer->placed->bounds : box_empty();
+}
+
+box layer_rest_bounds(const stp_scene *scene, const layer_entry *layer) {
+    box own = own_bounds(layer);
+    affine rest = at_rest(scene, layer);
+    return affine_apply_box(&rest, &own);
+}
+
+stp_pose layer_pose_about(const layer_entry *layer, const double middle[3]) {
+    stp_pose pose = layer->has_pose ? layer->pose : (stp_pose){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    if (!layer->has_pivot) {
+        vector_add_scaled(pose.pivot, pose.pivot, middle, 1);
+        vector_add_scaled(pose.position, pose.position, middle, 1);
+    }
+    return pose;
+}
+
+// A pivot with few digits is easier to read and to type from.
+static stp_pose present_pose(const stp_scene *scene, const layer_entry *layer) {
+    double middle[3] = {0};
+    box bounds = layer_rest_bounds(scene, layer);
+    if (box_is_empty(&bounds))
+        return layer_pose_about(layer, middle);
+    box_middle(&bounds, middle);
+    frame_to_world(&scene->frame, middle, middle);
+    for (int axis = 0; axis < 3; axis++) {
+        double power = pow(10, ceil(3 - log10(box_longest_side(&bounds) / scene->frame.factor[axis])));
+        if (isfinite(power))
+            middle[axis] = round(middle[axis] * power) / power + 0.0;
+    }
+    return layer_pose_about(layer, middle);
+}
+
+affine pose_motion(const stp_pose *pose, const scene_frame *frame, bool of_shape) {
+    affine motion;
     double pivot[3] = {0}, position[3];
-    if (!layer->shape)
-        frame_from_world(&scene->frame, layer->pose.pivot, pivot);
-    frame_from_world(&scene->frame, layer->pose.position, position);
+    if (!of_shape)
+        frame_from_world(frame, pose->pivot, pivot);
+    frame_from_world(frame, pose->position, position);
     for (int column = 0; column < 3; column++) {
         double axis[3] = {0};
-        axis[column] = layer->pose.scale[column];
-        rotation_apply(axis, layer->pose.rotation, axis);
+        axis[column] = pose->scale[column];
+        rotation_apply(axis, pose->rotation, axis);
         for (int row = 0; row < 3; row++)
             motion.rows[row][column] = axis[row];
     }
     for (int row = 0; row < 3; row++)
         motion.rows[row][3] = position[row] - vector_dot(motion.rows[row], pivot);
     return motion;
+}
+
+static affine motion_of(const stp_scene *scene, const layer_entry *layer) {
+    if (!layer->has_pose && layer->spin_degrees == 0)
+        return affine_identity();
+    stp_pose pose = present_pose(scene, layer);
+    char axis = layer->style.spin[0];
+    double turn[4];
+    rotation_about(turn, (double[3]){axis == 'x', axis == 'y', axis == 'z'},
+                   layer->spin_degrees * RADIANS_PER_DEGREE);
+    rotation_multiply(pose.rotation, pose.rotation, turn);
+    return pose_motion(&pose, &scene->frame, layer->shape != NULL);
 }
 
 void layer_settle(const stp_scene *scene, layer_entry *layer) {
@@ -71,16 +122,6 @@ affine layer_to_world(const stp_scene *scene, const layer_entry *layer) {
     return affine_join(&to_world, &whole);
 }
 
-static box own_bounds(const layer_entry *layer) {
-    if (layer->points)
-        return layer->points->overview && layer->points->overview->sample_count > 0
-                   ? layer->points->overview->bounds
-                   : box_empty();
-    if (layer->voxels)
-        return volume_bounds(layer->voxels, 0.5);
-    return layer->solid ? layer->solid->mesh->bounds : layer->placed ? layer->placed->bounds : box_empty();
-}
-
 box layer_bounds(const layer_entry *layer) {
     box own = own_bounds(layer);
     return affine_apply_box(&layer->to_scene, &own);
@@ -97,11 +138,6 @@ box scene_bounds(const stp_scene *scene, bool overlays) {
     return all;
 }
 
-box scene_core_bounds(const stp_scene *scene) {
-    box core = scene_bounds(scene, false);
-    return box_is_empty(&core) ? scene_bounds(scene, true) : core;
-}
-
 double scene_axes(const box *core, double origin[3]) {
     double length = box_longest_side(core) > 0 ? box_longest_side(core) / 4 : 1;
     bool near = true;
@@ -110,23 +146,6 @@ double scene_axes(const box *core, double origin[3]) {
     for (int axis = 0; axis < 3; axis++)
         origin[axis] = near ? 0 : core->min[axis];
     return length;
-}
-
-// A pivot with few digits is easier to read and to type from.
-static stp_pose present_pose(const stp_scene *scene, const layer_entry *layer) {
-    stp_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-    box bounds = layer_bounds(layer);
-    if (layer->has_pose || box_is_empty(&bounds))
-        return layer->has_pose ? layer->pose : pose;
-    box_middle(&bounds, pose.pivot);
-    frame_to_world(&scene->frame, pose.pivot, pose.pivot);
-    for (int axis = 0; axis < 3; axis++) {
-        double power = pow(10, ceil(3 - log10(box_longest_side(&bounds) / scene->frame.factor[axis])));
-        if (isfinite(power))
-            pose.pivot[axis] = round(pose.pivot[axis] * power) / power + 0.0;
-        pose.position[axis] = pose.pivot[axis];
-    }
-    return pose;
 }
 
 bool stp_layer_get_pose(stp_scene *scene, stp_layer_id id, stp_pose *out) {
@@ -158,6 +177,7 @@ void layer_pose(layer_entry *layer, const stp_pose *pose) {
         layer->has_pose |= pose->scale[axis] != 1 || pose->position[axis] != pose->pivot[axis];
         layer->pose.pivot[axis] = layer->shape ? 0 : pose->pivot[axis];
     }
+    layer->has_pivot = layer->has_pose;
 }
 
 bool stp_layer_set_pose(stp_scene *scene, stp_layer_id id, const stp_pose *pose, stp_error *error) {
@@ -188,17 +208,11 @@ bool stp_scene_advance(stp_scene *scene, double seconds) {
     pthread_mutex_lock(&scene->lock);
     for (size_t i = 0; i < scene->layers->len; i++) {
         layer_entry *layer = scene_layer(scene, i);
-        const char *axis = layer->style.spin;
         box bounds = layer_bounds(layer);
-        if (strcmp(axis, "none") == 0 || box_is_empty(&bounds))
+        if (strcmp(layer->style.spin, "none") == 0 || box_is_empty(&bounds))
             continue;
         any = true;
-        stp_pose pose = present_pose(scene, layer);
-        double turn[4];
-        rotation_about(turn, (double[3]){axis[0] == 'x', axis[0] == 'y', axis[0] == 'z'},
-                       layer->style.spin_speed * seconds * RADIANS_PER_DEGREE);
-        rotation_multiply(pose.rotation, pose.rotation, turn);
-        layer_pose(layer, &pose);
+        layer->spin_degrees = fmod(layer->spin_degrees + layer->style.spin_speed * seconds, 360);
         layer_settle(scene, layer);
     }
     pthread_mutex_unlock(&scene->lock);

@@ -58,6 +58,14 @@ static inline bool layer_shows(const cloud *layer) {
     return layer->visible && layer->overview && layer->overview->sample_count > 0;
 }
 
+// The first that has points, if any has.
+static inline const cloud_file *first_file(const cloud *layer) {
+    const cloud_file *file = layer->files;
+    while (file->input.source->points == 0 && file + 1 < layer->files + layer->file_count)
+        file++;
+    return file;
+}
+
 // Changes whenever the surveys of the layers that show do.
 static inline uint64_t scene_surveys_stamp(const stp_scene *scene) {
     uint64_t stamp = 0;

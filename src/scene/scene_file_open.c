@@ -46,6 +46,23 @@ static stp_layer_id add_missing(stp_scene *scene, const described_layer *describ
     return scene_add_layer(scene, layer);
 }
 
+static void note_idle_options(layer_entry *layer) {
+    static const char *const KINDS[] = {[STP_LAYER_POINTS] = "points",
+                                        [STP_LAYER_MESH] = "a mesh",
+                                        [STP_LAYER_LINES] = "lines",
+                                        [STP_LAYER_VOLUME] = "a volume"};
+    for (const stp_option *option = stp_layer_options(); layer->kind != STP_LAYER_MISSING && option->name;
+         option++) {
+        char text[STP_FILTER_SIZE];
+        if (option->kinds >> layer->kind & 1 ||
+            strcmp(stp_option_text(option, &layer->style, text), option->default_value) == 0)
+            continue;
+        g_autofree char *note =
+            g_strdup_printf("\"%s\" has no effect on %s", option->name, KINDS[layer->kind]);
+        note_append(layer->note, note);
+    }
+}
+
 // A texture that is missing stays in the style, as a missing file stays in the scene.
 static void dress(stp_scene *scene, stp_layer_id id, const described_layer *described) {
     stp_error failure = {0};
@@ -58,10 +75,13 @@ static void dress(stp_scene *scene, stp_layer_id id, const described_layer *desc
     if (layer) {
         layer->demo = described->demo;
         layer->style = described->style;
-        if (failure.code != STP_OK)
-            g_strlcpy(layer->note, failure.message, sizeof layer->note);
-        if (described->has_pose)
+        layer->spin_degrees = strcmp(layer->style.spin, "none") == 0 ? 0 : described->spin_degrees;
+        note_append(layer->note, failure.message);
+        note_idle_options(layer);
+        if (described->has_pose) {
             layer_pose(layer, &described->pose);
+            layer->has_pivot &= described->has_pivot;
+        }
         layer_settle(scene, layer);
     }
     pthread_mutex_unlock(&scene->lock);
@@ -89,15 +109,31 @@ static bool add_layers(stp_scene *scene, const stp_scene_file *file, const stp_p
     return true;
 }
 
-static stp_camera camera_in_scene(stp_scene *scene, const described_camera *described) {
+static stp_camera camera_in_frame(const scene_frame *frame, const described_camera *described) {
     stp_camera camera = described->camera;
     double eye[3], target[3];
-    stp_scene_from_world(scene, described->eye, eye);
-    stp_scene_from_world(scene, described->camera.target, target);
+    frame_from_world(frame, described->eye, eye);
+    frame_from_world(frame, described->camera.target, target);
     memcpy(camera.target, target, sizeof target);
     if (described->has_eye && stp_camera_look_at(&camera, eye, target))
         stp_camera_roll(&camera, described->roll);
     return camera;
+}
+
+// With the lock held. The file's layers have ids above `after`.
+static bool place_in_scene(stp_scene *scene, const stp_scene_file *file, stp_layer_id after,
+                           stp_presentation *out, stp_error *error) {
+    scene_frame own = {0};
+    scene_file_own_frame(scene, file, after, &own);
+    bool foreign = after > 0 && frames_differ(&own, &scene->frame);
+    const scene_frame *frame = foreign ? &own : &scene->frame;
+    *out = file->shown;
+    out->camera = camera_in_frame(frame, &file->camera);
+    for (size_t i = 0; i < out->viewpoint_count; i++)
+        out->viewpoints[i].camera = camera_in_frame(frame, &file->viewpoints[i]);
+    bool placed = !foreign || scene_file_carry(scene, &own, after, out, file->name, error);
+    frame_free(&own);
+    return placed;
 }
 
 bool stp_scene_add_file(stp_scene *scene, const stp_scene_file *file, stp_presentation *out,
@@ -112,16 +148,13 @@ bool stp_scene_add_file(stp_scene *scene, const stp_scene_file *file, stp_presen
     if (file->frame.settled && !scene->frame.settled)
         frame_copy(&scene->frame, &file->frame);
     scene->layers_coming++;
+    stp_layer_id after = scene->last_id;
     pthread_mutex_unlock(&scene->lock);
     bool added = add_layers(scene, file, progress, error);
     pthread_mutex_lock(&scene->lock);
     scene->layers_coming--;
     scene_layers_changed(scene);
+    bool placed = place_in_scene(scene, file, after, out, added ? error : NULL);
     pthread_mutex_unlock(&scene->lock);
-
-    *out = file->shown;
-    out->camera = camera_in_scene(scene, &file->camera);
-    for (size_t i = 0; i < out->viewpoint_count; i++)
-        out->viewpoints[i].camera = camera_in_scene(scene, &file->viewpoints[i]);
-    return added;
+    return added && placed;
 }

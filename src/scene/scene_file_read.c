@@ -134,7 +134,7 @@ static bool read_shape(const json_field *object, described_layer *layer) {
     *shape = (stp_shape){
         .kind = kind, .top = 0.5, .colors_blend = json_object_get(object->value, "vertex-colors")};
     g_autofree char *keys =
-        g_strconcat("shape position rotation size visible style ",
+        g_strconcat("shape position rotation size visible style spin-angle ",
                     OWN_KEYS[kind] ? OWN_KEYS[kind] : "name face-colors vertex-colors", NULL);
     return json_expect_object(object, keys) && read_pose(object, "size", &layer->pose) &&
            read_colors(MEMBER(object, "face-colors"), shape) &&
@@ -161,7 +161,11 @@ static bool read_data_layer(const json_field *object, const char *folder, descri
     const char *path = NULL, *demo = NULL;
     json_field transform = json_member(object, "transform");
     layer->has_pose = transform.value != NULL;
-    if (!json_expect_object(object, "file demo name visible style transform shape raw spacing series") ||
+    // A position without a pivot is where a model's own origin goes.
+    layer->has_pivot =
+        json_object_get(transform.value, "pivot") || json_object_get(transform.value, "position");
+    if (!json_expect_object(object,
+                            "file demo name visible style transform spin-angle shape raw spacing series") ||
         !read_volume_options(object, &layer->reading) || !json_read_text(MEMBER(object, "file"), &path) ||
         !json_read_text(MEMBER(object, "demo"), &demo) ||
         !json_expect_object(&transform, "pivot position move rotation scale") ||
@@ -185,13 +189,23 @@ static bool read_layer(const json_field *object, const char *folder, described_l
                 json_read_text(MEMBER(object, "name"), &name) &&
                 json_read_text(MEMBER(object, "text"), &name) &&
                 json_read_bool(MEMBER(object, "visible"), &layer->visible) &&
+                json_read_number(MEMBER(object, "spin-angle"), -360, 360, &layer->spin_degrees) &&
                 read_options(MEMBER(object, "style"), stp_layer_options(), &layer->style, folder);
     layer->name = g_strdup(name);
     return read;
 }
 
+// Only the scene's own camera may lack a target, and is then fitted to the data.
+static bool check_target(const json_field *object, bool may_be_fitted) {
+    static const char *const PLACING[] = {"eye", "roll", "distance", "rotation"};
+    for (size_t i = 0; i < G_N_ELEMENTS(PLACING); i++)
+        may_be_fitted &= !json_object_get(object->value, PLACING[i]);
+    return may_be_fitted || json_object_get(object->value, "target") ||
+           json_refuse(MEMBER(object, "target"), "it is missing; give the point to look at, as [x, y, z]");
+}
+
 // An eye is in world coordinates like the target, and so is looked from only once the frame is known.
-static bool read_camera(const json_field *object, described_camera *out) {
+static bool read_camera(const json_field *object, bool may_be_fitted, described_camera *out) {
     stp_camera *camera = &out->camera;
     *out = (described_camera){stp_camera_default(), .has_eye = json_object_get(object->value, "eye")};
     if (!json_expect_object(object, out->has_eye ? "name eye target roll fov orthographic"
@@ -202,7 +216,8 @@ static bool read_camera(const json_field *object, described_camera *out) {
         !json_read_number(MEMBER(object, "distance"), 1e-18, 1e17, &camera->distance) ||
         !json_read_numbers(MEMBER(object, "rotation"), 4, camera->rotation) ||
         !json_read_number(MEMBER(object, "fov"), 0.1, 170, &camera->fov_degrees) ||
-        !json_read_bool(MEMBER(object, "orthographic"), &camera->orthographic))
+        !json_read_bool(MEMBER(object, "orthographic"), &camera->orthographic) ||
+        !check_target(object, may_be_fitted))
         return false;
     if (!(hypot(vector_length(camera->rotation), camera->rotation[3]) > 1e-9))
         return json_refuse(MEMBER(object, "rotation"), "expected a quaternion x, y, z, w that is not 0");
@@ -219,7 +234,7 @@ static bool read_viewpoints(const json_field *list, stp_scene_file *file) {
     for (; shown->viewpoint_count < json_array_size(list->value); shown->viewpoint_count++) {
         json_field item = json_item(list, shown->viewpoint_count);
         const char *name = "";
-        if (!read_camera(&item, &file->viewpoints[shown->viewpoint_count]) ||
+        if (!read_camera(&item, false, &file->viewpoints[shown->viewpoint_count]) ||
             !json_read_text(MEMBER(&item, "name"), &name))
             return false;
         char *stored = shown->viewpoints[shown->viewpoint_count].name;
@@ -268,7 +283,8 @@ static bool read_frame(const json_field *object, scene_frame *frame) {
     if (wkt)
         crs_from_wkt(&frame->system, wkt);
     frame->settled = true;
-    return (!wkt || frame->system.definition || json_refuse(MEMBER(object, "wkt"), "this is no valid WKT")) &&
+    return (!wkt || frame->system.definition ||
+            json_refuse(MEMBER(object, "wkt"), "this is not valid WKT")) &&
            json_read_numbers(MEMBER(object, "origin"), 3, frame->origin) &&
            json_read_numbers(MEMBER(object, "factor"), 3, frame->factor) &&
            (fmin(fmin(frame->factor[0], frame->factor[1]), frame->factor[2]) > 1e-9 ||
@@ -315,7 +331,7 @@ static bool check_version(const json_field *root) {
 static bool read_root(const json_field *root, const char *folder, stp_scene_file *file) {
     json_field layers = json_member(root, "layers"), camera = json_member(root, "camera");
     file->shown.style = stp_style_default();
-    file->shown.has_camera = camera.value != NULL;
+    file->shown.has_camera = json_object_get(camera.value, "target") != NULL;
     if (!check_version(root) ||
         !json_expect_object(root,
                             "format version layers style camera viewpoints view crs z-unit coordinates") ||
@@ -328,7 +344,7 @@ static bool read_root(const json_field *root, const char *folder, stp_scene_file
             return false;
     }
     return read_options(MEMBER(root, "style"), stp_style_options(), &file->shown.style, folder) &&
-           read_camera(&camera, &file->camera) && read_viewpoints(MEMBER(root, "viewpoints"), file) &&
+           read_camera(&camera, true, &file->camera) && read_viewpoints(MEMBER(root, "viewpoints"), file) &&
            read_view(MEMBER(root, "view"), &file->shown) && read_assignments(root, file) &&
            read_frame(MEMBER(root, "coordinates"), &file->frame);
 }
@@ -338,6 +354,7 @@ stp_scene_file *scene_file_parse(const char *text, const char *name, const char 
     if (!json_field_parse(&root, text, name, error))
         return NULL;
     stp_scene_file *file = g_new0(stp_scene_file, 1);
+    file->name = g_strdup(name);
     file->layers = g_array_new(FALSE, TRUE, sizeof(described_layer));
     if (!read_root(&root, folder, file))
         g_clear_pointer(&file, stp_scene_file_free);
@@ -362,6 +379,7 @@ void stp_scene_file_free(stp_scene_file *file) {
     }
     g_array_unref(file->layers);
     frame_free(&file->frame);
+    g_free(file->name);
     g_free(file->assigned_crs);
     g_free(file->assigned_height_unit);
     g_free(file);

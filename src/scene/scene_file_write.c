@@ -49,8 +49,8 @@ static void add_style(json_t *object, const stp_option *options, const void *sty
         json_object_set(object, "style", values);
 }
 
-static void add_pose(json_t *object, const stp_pose *pose, const char *scale_key) {
-    json_object_set_new(object, "position", numbers(pose->position, 3));
+static void add_pose(json_t *object, const stp_pose *pose, const char *position_key, const char *scale_key) {
+    json_object_set_new(object, position_key, numbers(pose->position, 3));
     if (vector_length(pose->rotation) > 0)
         json_object_set_new(object, "rotation", numbers(pose->rotation, 4));
     if (pose->scale[0] != 1 || pose->scale[1] != 1 || pose->scale[2] != 1)
@@ -61,7 +61,7 @@ static json_t *shape_object(const layer_entry *layer) {
     const stp_shape *shape = layer->shape;
     json_t *object = json_pack("{ss ss}", "shape", stp_shape_name(shape->kind),
                                shape->kind == STP_SHAPE_LABEL ? "text" : "name", layer->name);
-    add_pose(object, &layer->pose, "size");
+    add_pose(object, &layer->pose, "position", "size");
     if (shape->kind == STP_SHAPE_PYRAMID)
         json_object_set_new(object, "top", json_real(shape->top));
     json_auto_t *points = json_array(), *colors = json_array();
@@ -91,8 +91,9 @@ static json_t *data_object(const layer_entry *layer, const char *folder) {
                                      reading->spacing[0] > 0 ? numbers(reading->spacing, 3) : NULL, "series",
                                      reading->series > 0 ? json_integer(reading->series) : NULL));
     if (layer->has_pose) {
-        json_t *transform = json_pack("{so}", "pivot", numbers(layer->pose.pivot, 3));
-        add_pose(transform, &layer->pose, "scale");
+        json_t *transform =
+            json_pack("{so*}", "pivot", layer->has_pivot ? numbers(layer->pose.pivot, 3) : NULL);
+        add_pose(transform, &layer->pose, layer->has_pivot ? "position" : "move", "scale");
         json_object_set_new(object, "transform", transform);
     }
     return object;
@@ -109,6 +110,8 @@ static json_t *layer_list(const stp_scene *scene, const char *path, const char *
         json_t *object = layer->shape ? shape_object(layer) : data_object(layer, folder);
         if (!layer->visible)
             json_object_set_new(object, "visible", json_false());
+        if (layer->spin_degrees != 0)
+            json_object_set_new(object, "spin-angle", json_real(layer->spin_degrees));
         add_style(object, stp_layer_options(), &layer->style, folder);
         json_array_append_new(list, object);
     }
@@ -172,9 +175,7 @@ static void add_coordinates(json_t *root, const stp_scene *scene) {
                                       unit_object(&frame->system.vertical), "wkt", frame->system.definition));
 }
 
-bool stp_scene_save(stp_scene *scene, const stp_presentation *shown, const char *path, stp_error *error) {
-    if (!stp_scene_check_output(scene, path, error))
-        return false;
+char *scene_file_text(stp_scene *scene, const stp_presentation *shown, const char *path, stp_error *error) {
     g_autofree char *real = realpath(path, NULL), *absolute = path_make_absolute(real ? real : path),
                     *folder = g_path_get_dirname(absolute);
     pthread_mutex_lock(&scene->lock);
@@ -185,9 +186,14 @@ bool stp_scene_save(stp_scene *scene, const stp_presentation *shown, const char 
         add_coordinates(root, scene);
     }
     pthread_mutex_unlock(&scene->lock);
-    if (!root)
+    return root ? json_to_readable_text(root) : NULL;
+}
+
+bool stp_scene_save(stp_scene *scene, const stp_presentation *shown, const char *path, stp_error *error) {
+    g_autofree char *text =
+        stp_scene_check_output(scene, path, error) ? scene_file_text(scene, shown, path, error) : NULL;
+    if (!text)
         return false;
-    g_autofree char *text = json_to_readable_text(root);
     output_file output;
     bool saved = output_open(&output, path, error) && output_append(&output, text, strlen(text), error) &&
                  output_commit(&output, error);

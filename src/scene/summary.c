@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-static const char *system_name(const cloud *layer) {
-    const cloud_file *file = layer->files;
-    while (file->input.source->points == 0 && file + 1 < layer->files + layer->file_count)
-        file++;
-    return source_crs(file->input.source)->name;
-}
-
 // A hierarchy counts as read when its top has been, and a sort is the rest of its layer's first pass.
 static uint64_t points_read(const cloud *layer) {
     if (layer->wants_sort)
@@ -26,8 +19,8 @@ static void describe_cloud(const cloud *layer, stp_layer_info *out) {
     out->points = layer->points;
     out->points_read = points_read(layer);
     out->problem = layer->problem;
-    g_strlcpy(out->crs, system_name(layer), sizeof out->crs);
-    g_strlcpy(out->note, layer->note, sizeof out->note);
+    g_strlcpy(out->crs, source_crs(first_file(layer)->input.source)->name, sizeof out->crs);
+    note_append(out->note, layer->note);
 }
 
 // As people count them: a label's dot is no line, and a box has twelve however they are strung together.
@@ -42,7 +35,7 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     *out = (stp_layer_info){.id = layer->id,
                             .kind = layer->kind,
                             .shape = layer->shape ? stp_shape_name(layer->shape->kind) : NULL,
-                            .posed = layer->has_pose,
+                            .posed = layer->has_pose || layer->spin_degrees != 0,
                             .visible = layer->visible,
                             .triangles = layer->solid ? layer->solid->mesh->triangle_count : 0,
                             .lines = count_lines(layer),
@@ -53,7 +46,7 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     g_strlcpy(out->note, layer->note, sizeof out->note);
     g_strlcpy(out->crs, layer->lines ? layer->lines->system.name : "", sizeof out->crs);
     if (layer->image && !layer->solid->mesh->uvs.values)
-        g_strlcpy(out->note, "it has no texture coordinates, so the texture is not shown", sizeof out->note);
+        note_append(out->note, "it has no texture coordinates, so the texture is not shown");
     for (int axis = 0; layer->voxels && axis < 3; axis++)
         out->dims[axis] = (uint64_t)layer->voxels->grid.dims[axis];
     out->frames = layer->voxels ? (uint64_t)layer->voxels->grid.frames : 0;
@@ -64,6 +57,7 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     }
     if (layer->points)
         describe_cloud(layer->points, out);
+    layer_note_straying(scene, layer, out->note);
 }
 
 bool stp_scene_layer(stp_scene *scene, size_t index, stp_layer_info *out) {

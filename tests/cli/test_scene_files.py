@@ -47,7 +47,7 @@ class Saving(scenes.SceneCase):
         self.write("data/a.obj", obj(rectangle(60, 40, 8), [(0, 1, 2, 3)]))
 
     def saved(self, *arguments, to="saved.stippel", **options):
-        self.stippel("render", *arguments, "-o", to, **options)
+        self.stippel("render", *arguments, "--replace", "-o", to, **options)
         return json.loads((self.folder / to).read_text())
 
     def test_version_1_opens_whole(self):
@@ -106,10 +106,28 @@ class Saving(scenes.SceneCase):
         self.write("old.stippel", b"precious")
         self.scene({"file": "data/a.obj"})
         before = self.files()
-        self.stippel("render", "a.stippel", "-o", "old.stippel", status=FAILED,
+        self.stippel("render", "a.stippel", "--replace", "-o", "old.stippel", status=FAILED,
                      preexec_fn=interrupting.disk_full_after(50))
         self.stippel("render", "a.stippel", "-o", "./a.stippel", status=USAGE)
         self.assertEqual(self.files(), before)
+
+    def test_a_scene_that_holds_more_is_not_replaced(self):
+        mesh = {"file": "data/a.obj"}
+        for lost, layers, rest in (("layers[1]", [mesh, {"shape": "box"}], {}),
+                                   ("layers[0]", [{**mesh, "style": {"edges": True}}], {}),
+                                   ("viewpoints[0]", [mesh], {"viewpoints": [{"name": "a", "target": [0, 0, 0]}]})):
+            self.scene(*layers, **rest)
+            before = self.files()
+            self.assertIn(f"would lose {lost}; ",
+                          self.stippel("render", "data/a.obj", "-o", "a.stippel", status=USAGE).stderr)
+            self.assertEqual(self.files(), before)
+        for options in ("--replace", "--opacity", 0.5), ("data/a.las", "--opacity", 0.2, "--view", "top"):
+            self.stippel("render", "data/a.obj", *options, "-o", "a.stippel")
+
+    def test_an_option_without_effect_is_noted(self):
+        self.scene({"file": "data/a.las", "style": {"opacity": 0.5}})
+        self.assertIn('a.las: "opacity" has no effect on points',
+                      self.stippel("render", "a.stippel", "-o", "b.stippel").stderr)
 
     def test_info_describes_its_files(self):
         output = self.stippel("info", "--json",
@@ -139,7 +157,8 @@ class Mistakes(scenes.SceneCase):
                 ("layers[1].transform.scale", {"file": "a.las", "transform": {"scale": 0}}, {}),
                 ("style.where", box, {"style": {"where": "z >"}}),
                 ("camera.fov", box, {"camera": {"fov": 200}}),
-                ("viewpoints[1].name", box, {"viewpoints": [{"name": "a"}, {"name": "a"}]}),
+                ("viewpoints[1].name", box, {"viewpoints": [{"name": "a", "target": [0, 0, 0]}] * 2}),
+                ("camera.target", box, {"camera": {"eye": [1, 2, 3]}}),
                 ("view.size", box, {"view": {"size": [0, 9]}}), ("crs", box, {"crs": "a.stippel"})):
             self.assertIn(f"a.stippel: {path}: ", self.message(self.scene(box, layer, **rest)))
 
@@ -183,6 +202,11 @@ class Films(scenes.SceneCase):
         for one, other in zip(spun, turned):
             self.assertLess(pictures.changed_share(one, other, 2), 0.001)
         self.assertGreater(pictures.changed_share(spun[0], spun[1]), 0.05)
+
+    def test_frames_left_from_a_longer_film_are_named(self):
+        film = "render", "a.stippel", "--size", "32x32", "--backend", "cpu", "-o", "t.png", "--turntable"
+        self.assertEqual(self.stippel(*film, 4).stderr, "")
+        self.assertIn("t-0002.png to t-0003.png are left over", self.stippel(*film, 2).stderr)
 
     def test_a_video(self):
         self.stippel("render", "a.stippel", "--size", "161x100", "--turntable", 5, "--viewpoint", "south",

@@ -58,6 +58,22 @@ TEST(a_layer_spins_about_its_own_axis) {
     assert_true(stp_layer_matrix(self->scene, self->box, matrix));
     assert_near_3(XYZ(matrix[0][0], matrix[1][0], matrix[2][0]), XYZ(0, 40, 0), 1e-9);
     assert_near_3(XYZ(matrix[0][1], matrix[1][1], matrix[2][1]), XYZ(0, 0, 20), 1e-9);
+
+    stp_pose spun;
+    assert_true(stp_layer_get_pose(self->scene, self->box, &spun));
+    assert_memory_equal(&spun, &pose, sizeof pose);
+    style = stp_layer_style_default();
+    assert_true(stp_layer_set_style(self->scene, self->box, &style, NULL));
+    assert_true(stp_layer_matrix(self->scene, self->box, matrix));
+    assert_near_3(XYZ(matrix[0][1], matrix[1][1], matrix[2][1]), XYZ(-20, 0, 0), 1e-9);
+}
+
+TEST(the_camera_fits_around_one_layer) {
+    const fixture *self = *state;
+    stp_camera camera = stp_camera_default();
+    assert_false(stp_layer_frame(self->scene, self->box + 1, &camera, 1));
+    assert_true(stp_layer_frame(self->scene, self->box, &camera, 1));
+    assert_near_3(camera.target, XYZ(500000, 6000000, 10), 5);
 }
 
 TEST(angles_and_quaternions_agree) {
@@ -124,5 +140,6 @@ TEST(every_option_reads_back_what_it_writes) {
 #define WITH_BOX(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 RUN_TESTS(WITH_BOX(the_matrix_scales_then_turns_then_moves), WITH_BOX(a_layer_spins_about_its_own_axis),
-          cmocka_unit_test(angles_and_quaternions_agree), WITH_BOX(a_pick_finds_the_place_on_a_mesh),
+          WITH_BOX(the_camera_fits_around_one_layer), cmocka_unit_test(angles_and_quaternions_agree),
+          WITH_BOX(a_pick_finds_the_place_on_a_mesh),
           cmocka_unit_test(every_option_reads_back_what_it_writes))
