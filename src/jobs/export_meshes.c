@@ -32,8 +32,10 @@ bool stp_scene_export_meshes(stp_scene *scene, const char *path, const stp_progr
     if (!meshes_write((const placed_mesh *)(void *)meshes->data, meshes->len, path, inputs, progress, note,
                       error))
         return false;
-    g_autofree char *more = g_strdup_printf("%s%zu layer%s no mesh, and left out", note[0] ? "; " : "",
-                                            others, others == 1 ? " is" : "s are");
-    g_strlcat(note, others > 0 ? more : "", 512);
+    g_autofree char *more =
+        g_strdup_printf(others == 1 ? "%zu layer was left out because it is not a mesh"
+                                    : "%zu layers were left out because they are not meshes",
+                        others);
+    note_append(note, others > 0 ? more : "");
     return true;
 }

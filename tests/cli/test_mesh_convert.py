@@ -76,11 +76,11 @@ class Keeping(MeshCase):
                                                                       [(1, 2, 3, 99)] * 4)))
         self.write("creased.obj", files.obj(SPIKE) + b"vn 0 0 1\nf 1//1 2//1 3//1\n")
         self.write("points.las", las.file(las.hills(10)))
-        for inputs, name, said in [(["square.obj"], "out.stl", "STL cannot hold textures"),
-                                   (["clear.ply"], "out.stl", "STL cannot hold colours"),
-                                   (["clear.ply"], "out.obj", "OBJ cannot hold the opacity of vertices"),
-                                   (["creased.obj"], "out.ply", "PLY cannot hold normals"),
-                                   (["clear.ply", "points.las"], "out.ply", "1 layer is no mesh")]:
+        for inputs, name, said in [(["square.obj"], "out.stl", "STL cannot store textures"),
+                                   (["clear.ply"], "out.stl", "STL cannot store colours"),
+                                   (["clear.ply"], "out.obj", "OBJ cannot store the opacity of vertices"),
+                                   (["creased.obj"], "out.ply", "PLY cannot store normals"),
+                                   (["clear.ply", "points.las"], "out.ply", "1 layer was left out")]:
             self.assertIn(f"{name}: {said}", self.stippel("convert", *inputs, "-o", name).stderr)
         self.assertEqual(self.stippel("convert", "square.obj", "-o", "out.ply").stderr, "")
 
@@ -96,6 +96,16 @@ class Safety(MeshCase):
         for source, name in [("square.obj", "square.obj"), ("square.obj", "link.obj"),
                              ("copy.obj", "square.obj"), ("other.obj", "out.ply")]:
             self.assertIn("input", self.refused(source, to=name, status=(FAILED, USAGE)))
+
+    def test_companions_replace_only_their_own_kind(self):
+        source = self.write_textured_square("in")
+        others = [self.write(name, b"precious") for name in ("keep.mtl", "keep_obj_texture1.png")]
+        self.stippel("convert", source, "-o", "keep.obj")
+        self.assert_same_picture(self.unlit("keep.obj"), self.unlit(source))
+        before = self.files()
+        self.assertEqual([before[name] for name in others], [b"precious"] * 2)
+        self.stippel("convert", source, "-o", "keep.obj")
+        self.assertEqual(self.files(), before)
 
     def test_a_failure_leaves_every_file_as_it_was(self):
         self.write_textured_square()

@@ -5,6 +5,7 @@
 #include "formats/png.h"
 #include "stippel/option.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { ITEM_BYTES = 8192 };
@@ -79,20 +80,58 @@ void put_number(mesh_writing *out, double value, bool single) {
 
 void writing_loses(mesh_writing *out, bool happens, const char *what) {
     if (happens)
-        g_string_append_printf(out->lost, "%s%s", out->lost->len ? ", " : "", what);
+        g_string_append_printf(out->lost, "%s%s", out->lost->len ? " or " : "", what);
+}
+
+// The start of a file, if stippel wrote it, and else "". Free it with g_free.
+static char *read_own_start(const char *path) {
+    enum { START_BYTES = 1 << 20 };
+    char *text = g_malloc0(START_BYTES + 1);
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file || fread(text, 1, START_BYTES, file) == 0 || !g_strstr_len(text, 80, "written by stippel\n"))
+        text[0] = '\0';
+    if (file)
+        (void)fclose(file);
+    return text;
+}
+
+// Whether a companion was written with the mesh that is being replaced, and so may go with it.
+static bool belongs_to_old_mesh(const char *mesh_path, const char *path) {
+    g_autofree char *mesh = read_own_start(mesh_path), *folder = g_path_get_dirname(path),
+                    *name = g_path_get_basename(path), *in_mesh = g_strconcat(" ", name, "\n", NULL),
+                    *in_library = g_strconcat(" ./", name, "\n", NULL);
+    const char *library = strstr(mesh, "\nmtllib ");
+    if (strstr(mesh, in_mesh) || !library)
+        return strstr(mesh, in_mesh) != NULL;
+    library += strlen("\nmtllib ");
+    g_autofree char *library_path = g_strdup_printf("%s/%.*s", folder, (int)strcspn(library, "\n"), library),
+                    *materials = read_own_start(library_path);
+    return strstr(materials, in_library) != NULL;
+}
+
+// NULL if the name is an input's. Free it with g_free.
+static char *choose_companion_path(const mesh_writing *out, const char *ending) {
+    int stem = (int)(strrchr(out->path, '.') - out->path);
+    for (int number = 1;; number++) {
+        g_autofree char *path = number == 1 ? g_strdup_printf("%.*s%s", stem, out->path, ending)
+                                            : g_strdup_printf("%.*s-%d%s", stem, out->path, number, ending);
+        if (!path_check_output(path, out->inputs, out->error))
+            return NULL;
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) || belongs_to_old_mesh(out->path, path))
+            return g_steal_pointer(&path);
+    }
 }
 
 static output_file *open_companion(mesh_writing *out, const char *ending, char **name) {
-    g_autofree char *path =
-        g_strdup_printf("%.*s%s", (int)(strrchr(out->path, '.') - out->path), out->path, ending);
+    g_autofree char *path = choose_companion_path(out, ending);
+    if (!path)
+        return NULL;
     *name = g_path_get_basename(path);
     if (strpbrk(*name, "\r\n")) {
         error_set(out->error, STP_ERROR_ARGUMENT,
                   "the output's name holds a line break, which the mesh could not refer to");
         return NULL;
     }
-    if (!path_check_output(path, out->inputs, out->error))
-        return NULL;
     output_file *file = &g_array_index(g_array_set_size(out->companions, out->companions->len + 1),
                                        output_file, out->companions->len - 1);
     return output_open(file, path, out->error) ? file : NULL;
@@ -188,6 +227,6 @@ bool meshes_write(const placed_mesh *meshes, size_t count, const char *path, cha
     stp_mesh_close(mesh);
     note[0] = '\0';
     if (lost->len > 0)
-        g_snprintf(note, 512, "%s cannot hold %s", WRITERS[writer].name, lost->str);
+        g_snprintf(note, 512, "%s cannot store %s", WRITERS[writer].name, lost->str);
     return written;
 }

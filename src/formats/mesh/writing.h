@@ -18,7 +18,7 @@ typedef struct {
 
     output_file file;
     char *buffer, *at;   // with room for any one item after writing_goes_on
-    GString *lost;       // what the format cannot hold, with commas between
+    GString *lost;       // what the format cannot hold, with "or" between
     GPtrArray *pictures; // the distinct textures
     GArray *companions;  // of output_file, which appear together with the mesh
 } mesh_writing;
@@ -49,8 +49,8 @@ void put_number(mesh_writing *out, double value, bool single);
 
 void writing_loses(mesh_writing *out, bool happens, const char *what);
 
-// A file beside the mesh, whose name ends in `ending` in place of the mesh's extension. Returns its name
-// without the folder, or NULL. Free it with g_free.
+// A file beside the mesh, whose name ends in `ending` in place of the mesh's extension, after a number if
+// another's file has that name. Returns its name without the folder, or NULL. Free it with g_free.
 char *write_companion(mesh_writing *out, const char *ending, const void *bytes, size_t size);
 
 // Writes the textures, and returns their names in the order of `pictures`, or NULL.
