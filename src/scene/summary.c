@@ -45,7 +45,7 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
     g_strlcpy(out->path, layer->path ? layer->path : "", sizeof out->path);
     g_strlcpy(out->note, layer->note, sizeof out->note);
     g_strlcpy(out->crs, layer->lines ? layer->lines->system.name : "", sizeof out->crs);
-    if (layer->image && !layer->solid->mesh->uvs.values)
+    if (layer->solid && layer->image && !layer->solid->mesh->uvs.values)
         note_append(out->note, "it has no texture coordinates, so the texture is not shown");
     for (int axis = 0; layer->voxels && axis < 3; axis++)
         out->dims[axis] = (uint64_t)layer->voxels->grid.dims[axis];

@@ -112,10 +112,10 @@ class Saving(scenes.SceneCase):
         self.assertEqual(self.files(), before)
 
     def test_a_scene_that_holds_more_is_not_replaced(self):
-        mesh = {"file": "data/a.obj"}
+        mesh, viewpoint = {"file": "data/a.obj"}, {"name": "a", "target": [0, 0, 0]}
         for lost, layers, rest in (("layers[1]", [mesh, {"shape": "box"}], {}),
                                    ("layers[0]", [{**mesh, "style": {"edges": True}}], {}),
-                                   ("viewpoints[0]", [mesh], {"viewpoints": [{"name": "a", "target": [0, 0, 0]}]})):
+                                   ("viewpoints[0]", [mesh], {"viewpoints": [viewpoint]})):
             self.scene(*layers, **rest)
             before = self.files()
             self.assertIn(f"would lose {lost}; ",

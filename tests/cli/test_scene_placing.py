@@ -59,7 +59,8 @@ class Placing(scenes.SceneCase):
         middle = world.mean(axis=0)
         self.write("b.las", systems.file(world, systems.UTM_31))
         self.write("b.obj", obj(rectangle(60, 20) + middle, [(0, 1, 2, 3)]))
-        self.write("b.geojson", json.dumps({"type": "LineString", "coordinates": world[:3].tolist()}).encode())
+        self.write("b.geojson",
+                   json.dumps({"type": "LineString", "coordinates": world[:3].tolist()}).encode())
         self.scene({"file": "b.las", "transform": {"pivot": middle.tolist(), "move": [20, 0, 0],
                                                    "rotation": [0, 0, 1, 2]}},
                    {"file": "b.obj", "transform": {"rotation": [1, 0, 0, 3]}}, {"file": "b.geojson"},
@@ -71,7 +72,8 @@ class Placing(scenes.SceneCase):
         self.stippel("render", "a.stippel", "-o", "saved.stippel")
         self.write("utm.las", systems.file(systems.utm(places[:1], 32), systems.UTM_32))
         self.write("degrees.las", systems.file(places[:1], systems.LONGITUDE_LATITUDE))
-        for first, *scene in ("utm.las", "a.stippel"), ("degrees.las", "saved.stippel", "--viewpoint", "east"):
+        for first, *scene in (("utm.las", "a.stippel"),
+                              ("degrees.las", "saved.stippel", "--viewpoint", "east")):
             options = *scene, *pictures.PLAIN, "--color", "class"
             self.assertLess(pictures.changed_share(self.render(first, *options), self.render(*options), 90),
                             0.002)
