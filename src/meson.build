@@ -172,8 +172,10 @@ sources = files(
   'render/geometry.c',
   'render/gl/batch_cache.c',
   'render/gl/context.c',
+  'render/gl/field_texture.c',
   'render/gl/gl_backend.c',
   'render/gl/gl_surfaces.c',
+  'render/gl/gl_volumes.c',
   'render/gl/mesh_cache.c',
   'render/guides.c',
   'render/height_probe.c',
@@ -229,7 +231,8 @@ sources = files(
 )
 
 shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'render/gl/points.comp',
-                                'render/gl/compose.comp', 'render/gl/surface.frag', 'render/gl/surface.vert'],
+                                'render/gl/compose.comp', 'render/gl/surface.frag', 'render/gl/surface.vert',
+                                'render/gl/common.glsl', 'render/gl/volume.comp'],
                         output: 'shaders.h', command: [find_program('../scripts/embed'), '@INPUT@'],
                         capture: true)
 

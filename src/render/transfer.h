@@ -12,7 +12,7 @@ typedef struct {
     float own[4], sums[4];
 } color_bin;
 
-// The shaders read it as it is, up to `shown_from`.
+// The shaders read it as it is, as far as `identity`.
 typedef struct {
     color_bin colors[TRANSFER_COLORS];
     // For each bin, the extinction per unit of length, and a number that gives its integral when the place

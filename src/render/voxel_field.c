@@ -133,7 +133,7 @@ static bool make_bricks(voxel_field *voxels, pool *workers) {
     } while (field_brick_count(voxels) > MOST_BRICKS);
     const int *coarse = voxels->coarse_bricks;
     voxels->brick_ranges = g_try_malloc_n(field_brick_count(voxels), sizeof *voxels->brick_ranges);
-    voxels->coarse_highest = g_try_new0(float, (size_t)coarse[0] * (size_t)coarse[1] * (size_t)coarse[2]);
+    voxels->coarse_highest = g_try_new0(float, field_coarse_count(voxels));
     if (!voxels->brick_ranges || !voxels->coarse_highest)
         return false;
     pool_run(workers, (size_t)voxels->bricks[2], measure_bricks, voxels);

@@ -37,6 +37,11 @@ static inline size_t field_brick_count(const voxel_field *voxels) {
     return (size_t)voxels->bricks[0] * (size_t)voxels->bricks[1] * (size_t)voxels->bricks[2];
 }
 
+static inline size_t field_coarse_count(const voxel_field *voxels) {
+    return (size_t)voxels->coarse_bricks[0] * (size_t)voxels->coarse_bricks[1] *
+           (size_t)voxels->coarse_bricks[2];
+}
+
 static inline double field_share(const voxel_field *voxels, double value) {
     return (value - voxels->range[0]) / (voxels->range[1] - voxels->range[0]);
 }

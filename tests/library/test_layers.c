@@ -118,7 +118,7 @@ TEST(every_option_reads_back_what_it_writes) {
                                          [STP_OPTION_FILTER] = "z > 1",
                                          [STP_OPTION_FILE] = "a b.png",
                                          [STP_OPTION_OPACITIES] = "-5:0,0.1:0.25",
-                                         [STP_OPTION_COLORS] = "1:#ff0000,1:#0000ff"};
+                                         [STP_OPTION_COLORS] = "1:red,1:#0102ff"};
     static const char *const NUMBERS[] = {[1] = "0", [3] = "1,-2,0.3", [4] = "1,0,0,5", [6] = "1,2,3,4,5,6"};
     stp_style whole = stp_style_default();
     stp_layer_style own = stp_layer_style_default();

@@ -26,11 +26,6 @@ typedef struct {
 
 // A triangle's id is its patch's place among the visible ones, times PATCH_TRIANGLES, plus its own in that.
 typedef struct {
-    const plan *drawn;
-    const visible_patch *patches;
-    int left, top, right, bottom; // the far ends excluded
-    int samples;
-
     // A plane for each sample. Colours are premultiplied.
     _Alignas(64) float depths[SAMPLE_CELLS];
     uint32_t ids[SAMPLE_CELLS];
@@ -43,7 +38,12 @@ typedef struct {
     // What the volumes show between two depths.
     float reached[SAMPLE_CELLS], limits[SAMPLE_CELLS];
     uint32_t mist[SAMPLE_CELLS];
-    bool misty; // any of them may reach this tile
+
+    const plan *drawn;
+    const visible_patch *patches;
+    int left, top, right, bottom; // the far ends excluded
+    int samples;
+    bool misty; // a volume may reach it
 } surface_tile;
 
 // Each edge of a triangle as a function of the pixel position, from `anchor`: factors for x and y, and a

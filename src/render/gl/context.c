@@ -74,7 +74,7 @@ static GLuint build_program(const char *definitions, const GLenum *kinds, const 
     GLint sound = GL_TRUE;
     char log[800] = "";
     for (size_t i = 0; sound && i < count; i++) {
-        const char *pieces[] = {"#version 430\n", definitions, look_h, sources[i]};
+        const char *pieces[] = {"#version 430\n", definitions, look_h, common_glsl, sources[i]};
         GLuint shader = glCreateShader(kinds[i]);
         glShaderSource(shader, G_N_ELEMENTS(pieces), pieces, NULL);
         glCompileShader(shader);
@@ -118,6 +118,11 @@ void *gl_host_buffer(GLuint *buffer, size_t bytes) {
     glBindBuffer(GL_COPY_WRITE_BUFFER, *buffer);
     glBufferStorage(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, NULL, access | GL_CLIENT_STORAGE_BIT);
     return glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)bytes, access);
+}
+
+void gl_fill(GLuint buffer, size_t bytes, const void *contents, GLenum usage) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, contents, usage);
 }
 
 void gl_copy(GLuint to, size_t to_offset, GLuint from, size_t from_offset, size_t bytes) {

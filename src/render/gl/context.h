@@ -16,7 +16,7 @@ bool gl_context_open(gl_context *gl, bool hardware_only, stp_error *error);
 bool gl_context_use(const gl_context *gl, stp_error *error);
 void gl_context_close(gl_context *gl);
 
-// A compute program from `definitions`, the numbers of look.h, and `source`. 0 on failure.
+// A compute program from `definitions`, look.h, common.glsl and `source`. 0 on failure.
 GLuint gl_compile(const char *definitions, const char *source, stp_error *error);
 
 // The same, for drawing triangles.
@@ -29,6 +29,9 @@ void gl_dispatch_pixels(int width, int height);
 // A buffer in the machine's memory that stays mapped. The card copies to and from it several times faster
 // than the driver copies to and from ordinary memory. Replaces `*buffer`, and is NULL on failure.
 void *gl_host_buffer(GLuint *buffer, size_t bytes);
+
+// Makes the buffer anew, and leaves it bound for writing. `contents` may be NULL.
+void gl_fill(GLuint buffer, size_t bytes, const void *contents, GLenum usage);
 
 void gl_copy(GLuint to, size_t to_offset, GLuint from, size_t from_offset, size_t bytes);
 

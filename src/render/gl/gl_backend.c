@@ -24,6 +24,7 @@ typedef struct {
     gl_context gl;
     batch_cache *cache;
     gl_surfaces *surfaces; // made when first needed
+    gl_volumes *volumes;
     arena scratch;
     bool wide_atomics;
     GLuint points_program, finish_program, buffers[BUFFER_COUNT];
@@ -33,11 +34,6 @@ typedef struct {
     GLint64 largest_buffer;
 } gl_backend;
 
-static void fill_buffer(GLuint buffer, size_t bytes, const void *contents, GLenum usage) {
-    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
-    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, contents, usage);
-}
-
 static bool clear_cells(gl_backend *self, const view *looking, stp_error *error) {
     static const uint32_t EMPTY[2] = {UINT32_MAX, 0x7F800000};
     size_t pixels = (size_t)looking->width * (size_t)looking->height;
@@ -46,9 +42,9 @@ static bool clear_cells(gl_backend *self, const view *looking, stp_error *error)
                     "a picture of %d by %d pixels is too large for this GPU; the CPU can draw it",
                     looking->width, looking->height);
     if (pixels != self->pixel_count) {
-        fill_buffer(self->buffers[CELLS], pixels * sizeof EMPTY, NULL, GL_DYNAMIC_COPY);
-        fill_buffer(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_DYNAMIC_COPY);
-        fill_buffer(self->buffers[DEPTHS], pixels * sizeof(float), NULL, GL_DYNAMIC_COPY);
+        gl_fill(self->buffers[CELLS], pixels * sizeof EMPTY, NULL, GL_DYNAMIC_COPY);
+        gl_fill(self->buffers[PIXELS], pixels * sizeof(uint32_t), NULL, GL_DYNAMIC_COPY);
+        gl_fill(self->buffers[DEPTHS], pixels * sizeof(float), NULL, GL_DYNAMIC_COPY);
         self->read_back = gl_host_buffer(&self->buffers[READ_BACK], pixels * sizeof(uint32_t));
         self->pixel_count = self->read_back ? pixels : 0;
     }
@@ -103,7 +99,7 @@ static bool draw_round(gl_backend *self, const plan *drawn, size_t first, size_t
         *item = items[i];
         item->place %= PAGE_BATCHES;
     }
-    fill_buffer(self->buffers[ITEMS], count * sizeof *sorted, sorted, GL_STREAM_DRAW);
+    gl_fill(self->buffers[ITEMS], count * sizeof *sorted, sorted, GL_STREAM_DRAW);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, self->buffers[ITEMS]);
 
     for (int step = self->wide_atomics; step < 2; step++) {
@@ -127,8 +123,8 @@ static bool draw_points(gl_backend *self, const plan *drawn, stp_error *error) {
         return FAIL_MEMORY(error, "drawing");
     for (size_t i = 0; i < drawn->blocks->len; i++)
         projections[i] = plan_block(drawn, i)->onto;
-    fill_buffer(self->buffers[PROJECTIONS], drawn->blocks->len * sizeof *projections, projections,
-                GL_STREAM_DRAW);
+    gl_fill(self->buffers[PROJECTIONS], drawn->blocks->len * sizeof *projections, projections,
+            GL_STREAM_DRAW);
     use_program(self, self->points_program, &drawn->looking);
     glUniform1f(2, drawn->looking.near);
     glUniform2f(3, drawn->narrowest, drawn->widest);
@@ -172,8 +168,11 @@ static bool finish_picture(gl_backend *self, const plan *drawn, stp_picture *pic
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, self->buffers[PIXELS]);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, self->buffers[DEPTHS]);
     gl_dispatch_pixels(picture->width, picture->height);
-    if (self->surfaces && !gl_surfaces_draw(self->surfaces, drawn, error))
+    if (!gl_volumes_load(self->volumes, drawn, error) ||
+        (self->surfaces && !drawn->inset && !gl_surfaces_draw(self->surfaces, self->volumes, drawn, error)))
         return false;
+    if (drawn->volumes.count > 0 && drawn->surfaces->len == 0)
+        gl_volumes_draw(self->volumes, drawn);
     gl_copy(self->buffers[READ_BACK], 0, self->buffers[PIXELS], 0, self->pixel_count * sizeof(uint32_t));
     glFinish();
     pixel_copy job = {picture->pixels, self->read_back, self->pixel_count};
@@ -193,6 +192,7 @@ static void destroy(backend *base) {
     gl_backend *self = (gl_backend *)base;
     batch_cache_destroy(self->cache);
     gl_surfaces_destroy(self->surfaces);
+    g_free(self->volumes);
     gl_context_close(&self->gl);
     arena_free(&self->scratch);
     g_free(self);
@@ -225,6 +225,7 @@ backend *gl_backend_create(stp_context *context, bool hardware_only, stp_error *
     g_strlcpy(self->base.name, (const char *)glGetString(GL_RENDERER), sizeof self->base.name);
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &self->largest_buffer);
     glGenBuffers(BUFFER_COUNT, self->buffers);
+    self->volumes = gl_volumes_create();
     // A card that does not tell is likely to share the machine's memory.
     uint64_t free_bytes = gl_free_memory();
     self->cache =

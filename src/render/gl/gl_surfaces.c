@@ -53,9 +53,8 @@ static bool size_targets(gl_surfaces *self, const view *looking, stp_error *erro
         glTexStorage2D(GL_TEXTURE_2D, 1, i < OPAQUE_DEPTHS ? GL_RGBA8 : GL_DEPTH_COMPONENT32F, looking->width,
                        looking->height);
     }
-    glBindBuffer(GL_COPY_WRITE_BUFFER, self->fronts);
-    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)sizeof(uint32_t) * looking->width * looking->height, NULL,
-                 GL_DYNAMIC_COPY);
+    gl_fill(self->fronts, sizeof(uint32_t) * (size_t)looking->width * (size_t)looking->height, NULL,
+            GL_DYNAMIC_COPY);
     glViewport(0, 0, looking->width, looking->height);
     bool made = gl_check(error);
     self->width = made ? looking->width : 0;
@@ -126,21 +125,31 @@ static void compose(const gl_surfaces *self, const plan *drawn, int sample, bool
     gl_dispatch_pixels(self->width, self->height);
 }
 
-// Returns how many layers there were.
-static int peel(gl_surfaces *self, const plan *drawn, const GPtrArray *runs, int sample) {
+// Takes the see-through layers and the volumes between them. False if there was nothing to take.
+static bool peel(gl_surfaces *self, gl_volumes *volumes, const plan *drawn, const GPtrArray *runs, int sample,
+                 bool see_through) {
+    const bool misty = drawn->volumes.count > 0;
     int layers = 0;
-    for (GLuint found = GL_TRUE; found && layers < MOST_SEE_THROUGH_LAYERS;) {
+    for (; see_through && layers < MOST_SEE_THROUGH_LAYERS; layers++) {
+        GLuint found = GL_FALSE;
         glBeginQuery(GL_ANY_SAMPLES_PASSED, self->query);
         draw_layer(self, drawn, runs, sample, layers + 1);
         glEndQuery(GL_ANY_SAMPLES_PASSED);
         glGetQueryObjectuiv(self->query, GL_QUERY_RESULT, &found);
-        if (found)
-            compose(self, drawn, sample, layers++ > 0, false);
+        if (!found)
+            break;
+        bind_texture(0, self->targets[LAYER_DEPTHS + (layers + 1) % 2]);
+        if (misty)
+            gl_volumes_take(volumes, drawn, sample, layers > 0, false);
+        compose(self, drawn, sample, layers > 0 || misty, false);
     }
-    return layers;
+    bind_texture(0, self->targets[OPAQUE_DEPTHS]);
+    if (misty)
+        gl_volumes_take(volumes, drawn, sample, layers > 0, true);
+    return layers > 0 || misty;
 }
 
-bool gl_surfaces_draw(gl_surfaces *self, const plan *drawn, stp_error *error) {
+bool gl_surfaces_draw(gl_surfaces *self, gl_volumes *volumes, const plan *drawn, stp_error *error) {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     bool see_through = false;
     for (size_t i = 0; i < drawn->surfaces->len; i++) {
@@ -157,7 +166,7 @@ bool gl_surfaces_draw(gl_surfaces *self, const plan *drawn, stp_error *error) {
     for (int sample = 0; runs->len > 0 && sample < drawn->samples; sample++) {
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, self->fronts);
         draw_layer(self, drawn, runs, sample, 0);
-        compose(self, drawn, sample, see_through && peel(self, drawn, runs, sample) > 0, true);
+        compose(self, drawn, sample, peel(self, volumes, drawn, runs, sample, see_through), true);
     }
     mesh_cache_sweep(self->cache);
     return true;

@@ -23,9 +23,6 @@ flat in uint hidden_edges;
 
 layout(location = 0) out vec4 color;
 
-// A depth buffer holds 0 to 1, and a power of two costs no precision.
-const float DEPTH_FACTOR = 1.0 / 1152921504606846976.0;
-
 float nearest_edge(vec3 values, vec3 across, vec3 down) {
     vec3 slopes = sqrt(across * across + down * down);
     float nearest = 1e9;
@@ -46,11 +43,6 @@ vec4 sample_texture() {
     vec2 squares = vec2(dot(across * texels, across * texels), dot(down * texels, down * texels));
     float square = max(min(squares.x, squares.y), max(squares.x, squares.y) * TEXTURE_SHARPNESS);
     return textureLod(image, uv + across * shift.x + down * shift.y, 0.5 * log2(max(square, 1.0)));
-}
-
-float brightness_of(vec3 direction) {
-    direction *= inversesqrt(dot(direction, direction) + 1e-20);
-    return min(LAMP_AMBIENT + max(dot(direction, vec3(LAMP_X, LAMP_Y, LAMP_Z)), 0.0) * LAMP_KEY + max(-direction.z, 0.0) * LAMP_HEAD, 1.0);
 }
 
 void main() {
