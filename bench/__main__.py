@@ -10,12 +10,13 @@ from pathlib import Path
 import large_rows  # noqa: F401 (it adds its rows)
 import mesh_rows  # noqa: F401
 import table
+import volume_rows  # noqa: F401
 from rows import ROWS
 from workbench import Skipped, Workbench
 
 
 def parse_arguments() -> argparse.Namespace:
-    rows = "\n".join(f"  {name:14}{row.__doc__}" for name, row in ROWS.items())
+    rows = "\n".join(f"  {name:15}{row.__doc__}" for name, row in ROWS.items())
     parser = argparse.ArgumentParser(prog="bench", description=__doc__, epilog=f"rows:\n{rows}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peers", type=Path, help="the folder of the peers' sources, beside corpus/")

@@ -76,5 +76,12 @@ static inline box volume_bounds(const stp_volume *volume, double margin) {
                                    {dims[0] - 1 + margin, dims[1] - 1 + margin, dims[2] - 1 + margin}});
 }
 
+// Of its outer faces. Each of the three lowest bits of `corner` chooses the far end of an axis.
+static inline void volume_corner(const stp_volume *volume, int corner, double out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = (corner >> axis & 1) * volume->grid.dims[axis] - 0.5;
+    affine_apply(&volume->to_world, out, out);
+}
+
 // The first steps of volume_finish.
 void volume_measure(stp_volume *volume, pool *workers);

@@ -1,5 +1,6 @@
 #include "render/panels.h"
 
+#include "base/rotation.h"
 #include "render/guides.h"
 #include "render/lettering.h"
 #include "scene/volume_look.h"
@@ -110,6 +111,40 @@ void panel_annotate(const panel_notes *notes, stp_panel panel, const stp_camera 
     cairo_destroy(cairo);
     if (notes->anatomical)
         draw_directions(camera, scale, picture);
+}
+
+// Where a slice crosses one of the volume's faces, whose corners go round it.
+static void trace_face(cairo_t *cairo, const slice_frame *slices, const double normal[3],
+                       const int corners[4], const stp_camera *camera, const stp_picture *picture) {
+    const double level = vector_dot(normal, slices->crosshair), most_pixels = 1e6;
+    cairo_new_sub_path(cairo);
+    for (int i = 0; i < 4; i++) {
+        const double *from = slices->corners[corners[i]], *to = slices->corners[corners[(i + 1) % 4]];
+        double before = vector_dot(normal, from) - level, after = vector_dot(normal, to) - level, place[3],
+               seen[3];
+        vector_subtract(place, to, from);
+        vector_add_scaled(place, from, place, before / (before - after));
+        if ((before < 0) != (after < 0) &&
+            stp_camera_project(camera, picture->width, picture->height, place, seen) &&
+            hypot(seen[0], seen[1]) < most_pixels)
+            cairo_line_to(cairo, seen[0], seen[1]);
+    }
+}
+
+void outline_slices(const slice_frame *slices, const stp_camera *camera, double scale, stp_picture *picture) {
+    static const int FACES[6][4] = {{0, 1, 3, 2}, {4, 5, 7, 6}, {0, 1, 5, 4},
+                                    {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 3, 7, 5}};
+    cairo_t *cairo = lettering_begin(picture->pixels, picture->width, picture->height, 1);
+    cairo_set_line_width(cairo, scale);
+    for (int axis = 0; axis < 3; axis++) {
+        double normal[3];
+        rotation_apply(normal, slices->rotation, (double[3]){axis == 0, axis == 1, axis == 2});
+        for (int face = 0; face < 6; face++)
+            trace_face(cairo, slices, normal, FACES[face], camera, picture);
+        lettering_color(cairo, AXIS_COLORS[axis]);
+        cairo_stroke(cairo);
+    }
+    cairo_destroy(cairo);
 }
 
 void panel_place(const stp_picture *part, stp_panel panel, bool bare, stp_picture *whole) {

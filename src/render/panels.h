@@ -16,6 +16,8 @@ void panel_notes_make(panel_notes *out, const stp_scene *scene, const stp_style 
 void panel_annotate(const panel_notes *notes, stp_panel panel, const stp_camera *camera, double scale,
                     stp_picture *picture);
 
+void outline_slices(const slice_frame *slices, const stp_camera *camera, double scale, stp_picture *picture);
+
 // Letters at the picture's edges.
 void draw_directions(const stp_camera *camera, double scale, stp_picture *picture);
 

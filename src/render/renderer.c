@@ -193,6 +193,8 @@ static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_pictur
         else
             notes.summary.class_points[code] = 0; // so that the legend leaves it out
     }
+    if (done && !frame->style.bare && renderer->volumes.sliced)
+        outline_slices(&renderer->volumes.slices, &frame->camera, notes.scale, picture);
     if (done && !frame->style.bare && notes.summary.has_content)
         overlay_draw(&notes, picture);
     if (done && !frame->style.bare && notes.summary.anatomical)

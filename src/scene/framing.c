@@ -190,15 +190,9 @@ static bool fit_slices(stp_scene *scene, stp_camera *camera, double aspect) {
     slice_frame slices;
     pthread_mutex_lock(&scene->lock);
     const layer_entry *layer = scene_slices(scene, &style, &slices);
-    g_autoptr(GArray) corners = no_positions();
-    for (int corner = 0; layer && corner < 8; corner++) {
-        double position[3];
-        for (int axis = 0; axis < 3; axis++)
-            position[axis] = (corner >> axis & 1) * layer->voxels->grid.dims[axis] - 0.5;
-        affine_apply(&layer->voxels->to_world, position, position);
-        add_placed(corners, &layer->to_scene, position);
-    }
     pthread_mutex_unlock(&scene->lock);
+    g_autoptr(GArray) corners = no_positions();
+    g_array_append_vals(corners, slices.corners, layer ? 8 : 0);
     for (stp_panel panel = 0; layer && panel < STP_PANEL_3D; panel++) {
         stp_camera flat = panel_camera(&slices, camera, panel);
         fit(corners, &flat, aspect);

@@ -26,6 +26,14 @@ static void lean_with_stack(const layer_entry *layer, const affine *to_scene, do
     rotation_normalize(rotation);
 }
 
+// Of two that are as near to the middle, the one that is further along the world's axes.
+static void find_middle_voxel(const stp_volume *volume, double index[3]) {
+    const affine to_index = affine_invert(&volume->to_world);
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] = round((volume->grid.dims[axis] - 1) / 2.0 +
+                            copysign(0.25, vector_dot(to_index.rows[axis], (double[3]){1, 0.9, 0.8})));
+}
+
 const layer_entry *scene_slices(const stp_scene *scene, const stp_style *style, slice_frame *out) {
     for (size_t i = 0; i < scene->layers->len; i++) {
         const layer_entry *layer = scene_layer(scene, i);
@@ -35,11 +43,13 @@ const layer_entry *scene_slices(const stp_scene *scene, const stp_style *style, 
             return layer;
         affine to_scene = affine_join(&layer->to_scene, &layer->voxels->to_world);
         lean_with_stack(layer, &to_scene, out->rotation);
-        const int *dims = layer->voxels->grid.dims;
+        for (int corner = 0; corner < 8; corner++) {
+            volume_corner(layer->voxels, corner, out->corners[corner]);
+            affine_apply(&layer->to_scene, out->corners[corner], out->corners[corner]);
+        }
+        find_middle_voxel(layer->voxels, out->crosshair);
         if (isnan(style->crosshair[0]))
-            affine_apply(&to_scene,
-                         (double[3]){floor(dims[0] / 2.0), floor(dims[1] / 2.0), floor(dims[2] / 2.0)},
-                         out->crosshair);
+            affine_apply(&to_scene, out->crosshair, out->crosshair);
         else
             frame_from_world(&scene->frame, style->crosshair, out->crosshair);
         return layer;

@@ -4,8 +4,9 @@
 #include "scene/scene.h"
 
 typedef struct {
-    double crosshair[3]; // in the scene
-    double rotation[4];  // from the scene's axes to those of the slices
+    double crosshair[3];  // in the scene
+    double rotation[4];   // from the scene's axes to those of the slices
+    double corners[8][3]; // of the volume, as volume_corner orders them
 } slice_frame;
 
 // With the lock held. The volume whose mode asks for slices, or NULL. `style` and `out` may be NULL together.

@@ -3,40 +3,54 @@
 
 #include <string.h>
 
-// The ends of each run of the subject's voxels, on a coarse grid of rows; or else the corners.
+enum { LATTICE = 48, FEWEST_OUTLINE_POINTS = 100 };
+
+// A little off the middle, so that no place lies just between two voxels.
+static void lattice_place(const box *bounds, const double cell[3], double out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] =
+            bounds->min[axis] + (bounds->max[axis] - bounds->min[axis]) * (cell[axis] + 0.4871) / LATTICE;
+}
+
+// The first cell of a row, from one end, that holds some of the subject. False if none does.
+static bool find_subject(const stp_volume *volume, const box *bounds, double background, int direction,
+                         double cell[3]) {
+    for (int i = 0; i < LATTICE; i++) {
+        double position[3], values[3] = {-INFINITY, -INFINITY, -INFINITY};
+        int voxel[3];
+        cell[0] = direction > 0 ? i : LATTICE - 1 - i;
+        lattice_place(bounds, cell, position);
+        if (volume_value_at(volume, 0, position, voxel, values) &&
+            fmax(fmax(values[0], values[1]), values[2]) > background)
+            return true;
+    }
+    return false;
+}
+
+// Points around the subject, or else the corners. They are found on a lattice in the world, so that the order
+// in which a file has its voxels makes no difference.
 static GArray *find_outline(const stp_volume *volume) {
-    enum { ROWS_ACROSS = 48 };
-    const voxel_grid *grid = &volume->grid;
     GArray *outline = g_array_new(FALSE, FALSE, 3 * sizeof(double));
-    const size_t channels = (size_t)grid->channels, count = (size_t)grid->dims[0] * channels;
+    const box bounds = volume_bounds(volume, 0.5);
     const double background = volume_background(volume);
-    g_autofree double *values = g_new(double, count);
-    for (int row = 0; row < ROWS_ACROSS * ROWS_ACROSS; row++) {
-        int y = row % ROWS_ACROSS * (grid->dims[1] - 1) / (ROWS_ACROSS - 1),
-            z = row / ROWS_ACROSS * (grid->dims[2] - 1) / (ROWS_ACROSS - 1);
-        size_t first = count, last = 0;
-        load_values(grid->type, grid_row(grid, 0, z, y), count, values);
-        for (size_t i = 0; i < count; i++) {
-            if (values[i] * volume->slope + volume->intercept > background && values[i] != volume->padding) {
-                first = MIN(first, i / channels);
-                last = i / channels;
+    double position[3];
+    for (int row = 0; row < LATTICE * LATTICE; row++) {
+        double cell[3] = {0, row % LATTICE, floor((double)row / LATTICE)};
+        for (int direction = 1; direction >= -1 && find_subject(volume, &bounds, background, direction, cell);
+             direction -= 2) {
+            for (int corner = 0; corner < 4; corner++) {
+                lattice_place(&bounds,
+                              (double[3]){cell[0] - 0.5 * direction, cell[1] + (corner & 1) - 0.5,
+                                          cell[2] + (corner >> 1) - 0.5},
+                              position);
+                g_array_append_vals(outline, position, 1);
             }
         }
-        for (int end = 0; first < count && end < 8; end++) {
-            double position[3] = {
-                end & 1 ? (double)last + 0.5 : (double)first - 0.5, y + (end & 2 ? 0.5 : -0.5),
-                (volume->slice_places ? volume->slice_places[z] : z) + (end & 4 ? 0.5 : -0.5)};
-            affine_apply(&volume->to_world, position, position);
-            g_array_append_vals(outline, position, 1);
-        }
     }
-    box bounds = volume_bounds(volume, 0.5);
-    for (int corner = 0, corners = outline->len < 100 ? 8 : 0; corner < corners; corner++)
-        g_array_append_vals(
-            outline,
-            ((double[3]){(corner & 1 ? bounds.max : bounds.min)[0], (corner & 2 ? bounds.max : bounds.min)[1],
-                         (corner & 4 ? bounds.max : bounds.min)[2]}),
-            1);
+    for (int corner = 0, corners = outline->len < FEWEST_OUTLINE_POINTS ? 8 : 0; corner < corners; corner++) {
+        volume_corner(volume, corner, position);
+        g_array_append_vals(outline, position, 1);
+    }
     return outline;
 }
 

@@ -1,6 +1,4 @@
 """How triangles are drawn: coverage, colours, clipping, depth and opacity, on both back ends."""
-import tempfile
-
 import numpy as np
 from PIL import Image
 
@@ -12,11 +10,6 @@ SQUARE = [(0, 1, 2, 3)]
 
 
 class OnTheCpu(scenes.SceneCase):
-    backend = "cpu"
-
-    def render(self, *arguments, **options):
-        return super().render(*arguments, "--backend", self.backend, **options)
-
     def test_edges_are_exact_and_smoothed(self):
         self.write("a.obj", obj(rectangle(100, 61), SQUARE))
         arguments = "a.obj", *ABOVE, *UNLIT, "--solid-color", "white"
@@ -110,17 +103,8 @@ class OnTheCpu(scenes.SceneCase):
             self.assert_color(self.render("a.obj", *ABOVE), 0, 0, (240, 240, 240), 3)
 
 
-class OnTheGpu(OnTheCpu):
-    backend = "gpu"
-
-    @classmethod
-    def setUpClass(cls):
-        cls.shaders = cls.enterClassContext(tempfile.TemporaryDirectory(prefix="stippel-shaders-"))
-
-    def setUp(self):
-        """Compiling the shaders takes longer than any of these tests."""
-        super().setUp()
-        self.environment.update(MESA_SHADER_CACHE_DISABLE="false", MESA_SHADER_CACHE_DIR=self.shaders)
+class OnTheGpu(scenes.GpuCase, OnTheCpu):
+    pass
 
 
 class Sameness(scenes.SceneCase):

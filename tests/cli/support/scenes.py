@@ -1,5 +1,6 @@
 """Small meshes and scene files, for judging pictures."""
 import json
+import tempfile
 
 import numpy as np
 
@@ -60,3 +61,19 @@ class SceneCase(Case):
         found = (columns.min() - pictures.WIDTH / 2, columns.max() + 1 - pictures.WIDTH / 2,
                  pictures.HEIGHT / 2 - rows.max() - 1, pictures.HEIGHT / 2 - rows.min())
         np.testing.assert_allclose(found, (*xs, *ys), rtol=0, atol=tolerance)
+
+
+class GpuCase(SceneCase):
+    """Put before a class of cases, it runs them again on the other back end."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.shaders = cls.enterClassContext(tempfile.TemporaryDirectory(prefix="stippel-shaders-"))
+
+    def setUp(self):
+        """Compiling the shaders takes longer than any of the tests."""
+        super().setUp()
+        self.environment.update(MESA_SHADER_CACHE_DISABLE="false", MESA_SHADER_CACHE_DIR=self.shaders)
+
+    def render(self, *arguments, **options):
+        return super().render(*arguments, "--backend", "gpu", **options)
