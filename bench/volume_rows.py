@@ -39,7 +39,7 @@ def draw(bench: Workbench, path: Path, peer: Run, *arguments: object) -> Run:
 
 @row
 def volume(bench: Workbench) -> Iterator[Result]:
-    """a CT scan on the CPU against VTK, with its curve and its steps: frames, the first picture, and memory"""
+    """a CT scan on the CPU against VTK, with its curve and steps: frames, the first picture, and memory"""
     path, their_picture, our_picture = head(bench), bench.scratch / "vtk.png", bench.scratch / "a.png"
     stills = []
 

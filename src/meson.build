@@ -226,6 +226,7 @@ sources = files(
   'scene/style.c',
   'scene/summary.c',
   'scene/survey.c',
+  'scene/volume_extent.c',
   'scene/volume_layers.c',
   'scene/volume_look.c',
 )

@@ -16,7 +16,8 @@ int convert_and_report(stp_source *const *sources, size_t count, const char *out
 // Replaces this process by the window. Returns only if that fails.
 int start_window(char **arguments);
 
-// Returns the exit status. `paths` ends with NULL.
+// These two return the exit status. `paths` ends with NULL.
+int save_volume_and_report(stp_context *context, const stp_volume *volume, const char *output);
 int convert_volume(const settings *chosen, char **paths, const char *output);
 
 // With a progress bar. Prints its warning, or the error and is NULL.

@@ -4,12 +4,25 @@
 
 #include <stdlib.h>
 
+int save_volume_and_report(stp_context *context, const stp_volume *volume, const char *output) {
+    char note[512];
+    stp_error error;
+    progress_bar bar;
+    progress_bar_start(&bar, "Converting");
+    bool saved = stp_volume_save(context, volume, output, &bar.progress, note, &error);
+    progress_bar_clear(&bar);
+    if (note[0])
+        print_message("%s", note);
+    return saved ? EXIT_SUCCESS : print_error(&error);
+}
+
 int convert_volume(const settings *chosen, char **paths, const char *output) {
     if (paths[1])
         return print_usage_error("volumes are converted one at a time; for DICOM slices, give their folder");
     if (settings_identify(chosen, paths[0]) != STP_FILE_VOLUME && g_file_test(paths[0], G_FILE_TEST_EXISTS)) {
-        print_message("%s: it is no volume, so it cannot become %s; for a file without a header, give --raw",
-                      paths[0], output);
+        print_message(
+            "%s: it is not a volume, so it cannot become %s; for a file without a header, give --raw",
+            paths[0], output);
         return EXIT_FAILED;
     }
     stp_error error;
@@ -17,17 +30,7 @@ int convert_volume(const settings *chosen, char **paths, const char *output) {
     if (!context)
         return print_error(&error);
     stp_volume *volume = open_volume_and_warn(context, paths[0], &chosen->volume);
-    int status = EXIT_FAILED;
-    if (volume) {
-        char note[512];
-        progress_bar bar;
-        progress_bar_start(&bar, "Converting");
-        bool saved = stp_volume_save(context, volume, output, &bar.progress, note, &error);
-        progress_bar_clear(&bar);
-        status = saved ? EXIT_SUCCESS : print_error(&error);
-        if (note[0])
-            print_message("%s", note);
-    }
+    int status = volume ? save_volume_and_report(context, volume, output) : EXIT_FAILED;
     stp_volume_close(volume);
     stp_context_destroy(context);
     return status;

@@ -4,6 +4,7 @@
 #include "cli/output_name.h"
 #include "cli/terminal.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
@@ -60,6 +61,10 @@ static bool draw_frames(render_job *job, stp_error *error) {
     if (summary.points == 0 && summary.triangles > 0 &&
         (job->chosen.style.where[0] || strcmp(job->chosen.style.color, "auto") != 0))
         print_message("--color and --where work on points, and there are none; a mesh takes --solid-color");
+    if (summary.points == 0 && summary.has_volumes &&
+        (strcmp(job->chosen.style.colormap, "auto") != 0 || !isnan(job->chosen.style.range[0])))
+        print_message("--colormap and --range work on points, and there are none; a volume takes "
+                      "--color-curve and --window");
     if (!film_save(motion, job->inputs.scene, job->output, 0, &job->picture, error))
         return false;
     int frames = job->timings ? motion->frames : motion->frames - 1;
@@ -193,6 +198,21 @@ static int save_demo_points(const render_job *job) {
     return status;
 }
 
+static int save_demo_volume(render_job *job) {
+    stp_error error;
+    stp_layer_info layer;
+    bool opened = inputs_open(&job->inputs, &job->chosen, job->demo, job->files, false, NULL, &error);
+    stp_volume *volume = opened && stp_scene_layer(job->inputs.scene, 0, &layer)
+                             ? stp_layer_volume(job->inputs.scene, layer.id)
+                             : NULL;
+    int status = volume   ? save_volume_and_report(job->inputs.context, volume, job->output)
+                 : opened ? print_usage_error("%s: the demo \"%s\" is not a volume", job->output, job->demo)
+                          : print_error(&error);
+    stp_volume_close(volume);
+    inputs_close(&job->inputs);
+    return status;
+}
+
 // The window takes the demo's name as an option, and the other options as they were given.
 static int open_demo(const char *name, char **given) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -212,6 +232,8 @@ static int run_demo(render_job *job, const char *names, char **given) {
         return print_usage_error("there is no demo \"%s\"; there is: %s", job->demo, names);
     if (job->output && (has_extension(job->output, ".las") || has_extension(job->output, ".laz")))
         return save_demo_points(job);
+    if (job->output && stp_names_volume_output(job->output))
+        return save_demo_volume(job);
     if (job->output && stp_names_mesh_output(job->output))
         return inputs_export_meshes(&job->chosen, job->demo, job->files, job->output);
     return job->output || film_is_wanted(&job->motion) ? run(job) : open_demo(job->demo, given);

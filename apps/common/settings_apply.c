@@ -56,6 +56,15 @@ void settings_adopt(settings *chosen, const stp_presentation *stored) {
     chosen->scale = chosen->scale > 0 ? chosen->scale : stored->scale;
 }
 
+// A scan and its label map are given together, so that option is for the last volume alone.
+static bool option_reaches(const stp_option *option, stp_scene *scene, size_t index, stp_layer_kind kind) {
+    stp_layer_info later;
+    while (g_str_equal(option->name, "label-map") && stp_scene_layer(scene, ++index, &later))
+        if (later.kind == STP_LAYER_VOLUME)
+            return false;
+    return option->kinds >> kind & 1;
+}
+
 bool settings_style_layers(const settings *chosen, stp_scene *scene, stp_layer_id after, stp_error *error) {
     stp_layer_info layer;
     for (size_t index = 0; stp_scene_layer(scene, index, &layer); index++) {
@@ -64,7 +73,7 @@ bool settings_style_layers(const settings *chosen, stp_scene *scene, stp_layer_i
         if (layer.id <= after || !stp_layer_get_style(scene, layer.id, &style))
             continue;
         for (size_t i = 0; stp_layer_options()[i].name; i++)
-            if (chosen->layer_values[i] && stp_layer_options()[i].kinds >> layer.kind & 1)
+            if (chosen->layer_values[i] && option_reaches(&stp_layer_options()[i], scene, index, layer.kind))
                 changed |= stp_option_set(&stp_layer_options()[i], &style, chosen->layer_values[i], NULL);
         if (changed && !stp_layer_set_style(scene, layer.id, &style, error))
             return false;

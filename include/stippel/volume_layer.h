@@ -26,6 +26,8 @@ typedef struct {
     bool labels;
     double threshold;
     stp_curve opacity, colors;
+    double opacity_length; // in millimetres: 1, except in the presets for voxels much smaller than that
+    bool is_signed;        // it has values on both sides of a background of 0, as a statistical map does
     double window[2];
 } stp_volume_look;
 

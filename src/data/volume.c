@@ -25,6 +25,7 @@ static void clear_volume(void *argument) {
     g_ptr_array_unref(volume->sources);
     g_clear_pointer(&volume->series, g_array_unref);
     g_free(volume->slice_places);
+    g_free(volume->frame_highest);
 }
 
 void stp_volume_close(stp_volume *volume) {

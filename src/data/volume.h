@@ -32,7 +32,8 @@ struct stp_volume {
     // Worked out by volume_finish, in real values.
     double value_min, value_max, value_mean;
     double first_min, first_max, first_mean; // of the first frame
-    double histogram_range[2];               // of all frames, but without the padding, and never empty
+    double *frame_highest;
+    double histogram_range[2];          // of all frames, but without padding and strays, and never empty
     uint64_t histogram[HISTOGRAM_BINS]; // of a sample of the voxels; for colours, of their brightest channel
     bool looks_like_labels;             // few whole numbers, in patches
 };

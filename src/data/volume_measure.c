@@ -1,7 +1,9 @@
 // A volume's range and mean, from every voxel, and its histogram, from a sample.
 #include "data/volume.h"
 
-enum { SAMPLE_VOXELS = 2000000, MOST_LABELS = 255 };
+#include <string.h>
+
+enum { SAMPLE_VOXELS = 2000000, MOST_LABELS = 255, MOST_NARROWINGS = 6 };
 
 typedef struct {
     double least, most, sum, count;
@@ -88,9 +90,13 @@ static void find_totals(stp_volume *volume, pool *workers) {
     pool_run(workers, count, total_slice, &(totalling){&volume->grid, slices});
     summarize(volume, slices, count, &volume->value_min, &volume->value_max, &volume->value_mean);
     summarize(volume, slices, depth, &volume->first_min, &volume->first_max, &volume->first_mean);
+    volume->frame_highest = g_new(double, (size_t)volume->grid.frames);
+    for (size_t frame = 0; frame < (size_t)volume->grid.frames; frame++)
+        summarize(volume, slices + frame * depth, depth, &(double){0}, &volume->frame_highest[frame],
+                  &(double){0});
 }
 
-// Whole rows, spread evenly over the slices and frames, as stored values without the padding.
+// Whole rows, spread evenly over the slices and frames, as real values without the padding.
 static GArray *take_sample(const stp_volume *volume) {
     const voxel_grid *grid = &volume->grid;
     const size_t rows = (size_t)grid->frames * (size_t)grid->dims[2] * (size_t)grid->dims[1],
@@ -106,7 +112,8 @@ static GArray *take_sample(const stp_volume *volume) {
                              (int)(row % (size_t)grid->dims[1])),
                     width * channels, values);
         for (const double *voxel = values; voxel < values + width * channels; voxel += channels) {
-            double value = values[kept] = channels == 1 ? *voxel : MAX(MAX(voxel[0], voxel[1]), voxel[2]);
+            double value = channels == 1 ? *voxel : MAX(MAX(voxel[0], voxel[1]), voxel[2]);
+            values[kept] = value * volume->slope + volume->intercept;
             kept += isfinite(value) && value != volume->padding;
         }
         g_array_append_vals(sample, values, (guint)kept);
@@ -129,24 +136,64 @@ static bool looks_like_labels(const stp_volume *volume, const double *sample, si
     return whole && distinct < MOST_LABELS && changes < marked / 5 + 1;
 }
 
+static void fill_histogram(stp_volume *volume, const double *sample, size_t count) {
+    const double *range = volume->histogram_range, per_value = HISTOGRAM_BINS / (range[1] - range[0]);
+    memset(volume->histogram, 0, sizeof volume->histogram);
+    for (size_t i = 0; i < count; i++) {
+        double bin = (sample[i] - range[0]) * per_value;
+        volume->histogram[bin > 0 ? (size_t)MIN(bin, HISTOGRAM_BINS - 1) : 0] +=
+            sample[i] >= range[0] && sample[i] <= range[1];
+    }
+}
+
+// To the sample's values between those two. False, with no change, unless they differ.
+static bool narrow_range(double range[2], const double *sample, size_t count, double low, double high) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        least = sample[i] >= low && sample[i] < least ? sample[i] : least;
+        most = sample[i] <= high && sample[i] > most ? sample[i] : most;
+    }
+    if (least < most)
+        memcpy(range, (double[2]){least, most}, 2 * sizeof *range);
+    return least < most;
+}
+
+// Beyond a gap that takes most of the range, a few hot voxels or a value that stands for "no data" are left
+// out.
+static bool drop_strays(stp_volume *volume, const double *sample, size_t count) {
+    const double no_data_below = -9999, no_data_above = 1e30;
+    double *range = volume->histogram_range;
+    size_t gap = 0, gap_end = 0, above = 0;
+    for (size_t bin = 0, run = 0; bin < HISTOGRAM_BINS; bin++) {
+        run = volume->histogram[bin] > 0 ? 0 : run + 1;
+        gap_end = run > gap ? bin + 1 : gap_end;
+        gap = MAX(gap, run);
+    }
+    if (gap < HISTOGRAM_BINS * 2 / 3)
+        return false;
+    for (size_t bin = gap_end; bin < HISTOGRAM_BINS; bin++)
+        above += volume->histogram[bin];
+    const double middle =
+        range[0] + (range[1] - range[0]) * ((double)gap_end - (double)gap / 2) / HISTOGRAM_BINS;
+    return ((above <= count / 100000 + 2 || range[1] >= no_data_above) &&
+            narrow_range(range, sample, count, range[0], middle)) ||
+           (range[0] <= no_data_below && gap_end - gap <= 1 &&
+            narrow_range(range, sample, count, middle, range[1]));
+}
+
 void volume_measure(stp_volume *volume, pool *workers) {
     find_totals(volume, workers);
     g_autoptr(GArray) taken = take_sample(volume);
     const double *sample = (const double *)(void *)taken->data;
-    double *range = volume->histogram_range, padding = volume->padding * volume->slope + volume->intercept;
+    double *range = volume->histogram_range;
     range[0] = isnan(volume->value_min) ? 0 : volume->value_min;
     range[1] = isnan(volume->value_max) ? 0 : volume->value_max;
-    if (padding == range[0] && taken->len > 0) {
-        range[0] = range[1];
-        for (size_t i = 0; i < taken->len; i++)
-            range[0] = MIN(range[0], sample[i] * volume->slope + volume->intercept);
-    }
+    if (volume->padding * volume->slope + volume->intercept == range[0])
+        narrow_range(range, sample, taken->len, range[0], range[1]);
     if (range[0] == range[1])
         range[0] -= fmax(fabs(range[0]), 1);
-    double per_value = HISTOGRAM_BINS / (range[1] - range[0]);
-    for (size_t i = 0; i < taken->len; i++) {
-        double bin = (sample[i] * volume->slope + volume->intercept - range[0]) * per_value;
-        volume->histogram[bin > 0 ? (size_t)MIN(bin, HISTOGRAM_BINS - 1) : 0]++;
-    }
+    for (int round = 0; round == 0 || (round < MOST_NARROWINGS && drop_strays(volume, sample, taken->len));
+         round++)
+        fill_histogram(volume, sample, taken->len);
     volume->looks_like_labels = looks_like_labels(volume, sample, taken->len);
 }

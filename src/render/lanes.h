@@ -151,7 +151,7 @@ ALWAYS_INLINE const lane_offsets *in_memory(const lane_offsets *at) {
 // They need not be aligned.
 ALWAYS_INLINE u32x8 load_words(const uint8_t *bytes, const lane_offsets *at) {
     uint32_t words[LANES];
-    at = in_memory(at);
+    __asm__("" : "+r"(bytes)); // or each lane's address would be worked out apart, and spilled
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++)
         memcpy(&words[lane], bytes + at->of[lane], sizeof *words);
@@ -167,7 +167,7 @@ ALWAYS_INLINE u32x8 load_words(const uint8_t *bytes, const lane_offsets *at) {
 
 ALWAYS_INLINE u32x8 gather_at(const void *bytes, i32x8 offsets) {
     const lane_offsets at = offsets_of(offsets);
-    return load_words(bytes, &at);
+    return load_words(bytes, in_memory(&at));
 }
 
 // Four floats at each offset, as four vectors.

@@ -6,9 +6,11 @@
 // Spreads `count` places over the part of a field's range in which either curve changes.
 static void fit_places(const voxel_field *voxels, const stp_curve *a, const stp_curve *b, int count,
                        double range[2], float map[2]) {
-    range[0] = CLAMP(fmin(a->points[0].value, b->points[0].value), voxels->range[0], voxels->range[1]);
-    range[1] = CLAMP(fmax(a->points[a->count - 1].value, b->points[b->count - 1].value), voxels->range[0],
-                     voxels->range[1]);
+    const bool colored = voxels->kind == FIELD_COLORS;
+    const double lowest = colored ? 0 : fmin(voxels->volume->value_min, voxels->range[0]),
+                 highest = fmax(voxels->volume->value_max, voxels->range[1]);
+    range[0] = CLAMP(fmin(a->points[0].value, b->points[0].value), lowest, highest);
+    range[1] = CLAMP(fmax(a->points[a->count - 1].value, b->points[b->count - 1].value), lowest, highest);
     // A little beyond both ends, so that a step there has a side below it and one above.
     double margin = fmax(range[1] - range[0], (voxels->range[1] - voxels->range[0]) * 1e-3) / (count - 3);
     range[0] -= margin;
@@ -18,7 +20,8 @@ static void fit_places(const voxel_field *voxels, const stp_curve *a, const stp_
     map[1] = (float)(0.5 - field_share(voxels, range[0]) * factor);
 }
 
-static void fill_extinctions(transfer *tables, const voxel_field *voxels, const stp_curve *curve) {
+static void fill_extinctions(transfer *tables, const voxel_field *voxels, const stp_volume_look *look) {
+    const stp_curve *curve = &look->opacity;
     const double most = 20 / volume_finest_spacing(voxels->volume);
     double range[2], integral = 0;
     fit_places(voxels, curve, curve, TRANSFER_BINS, range, tables->to_bins);
@@ -27,7 +30,7 @@ static void fill_extinctions(transfer *tables, const voxel_field *voxels, const 
         double opacity =
             stp_curve_opacity(curve, range[0] + (range[1] - range[0]) * bin / (TRANSFER_BINS - 1));
         float extinction = tables->extinctions[bin][0] =
-            opacity < 1e-12 ? 0 : (float)fmin(-log1p(-fmin(opacity, 1)), most);
+            opacity < 1e-12 ? 0 : (float)fmin(-log1p(-fmin(opacity, 1)) / look->opacity_length, most);
         tables->extinctions[bin][1] = (float)(integral - (double)extinction * bin);
         if (integral == 0 && extinction > 0)
             tables->shown_from =
@@ -39,7 +42,7 @@ static void fill_extinctions(transfer *tables, const voxel_field *voxels, const 
 static void fill_colors(transfer *tables, const voxel_field *voxels, const stp_volume_look *look) {
     const double least_weight = 3e-3; // or the integrals' differences would be all rounding
     double range[2], sums[4] = {0}, most = 1e-30;
-    fit_places(voxels, &look->colors, look->mode == STP_VOLUME_COMPOSITE ? &look->opacity : &look->colors,
+    fit_places(voxels, &look->colors, look->mode == STP_VOLUME_SURFACE ? &look->colors : &look->opacity,
                TRANSFER_COLORS, range, tables->to_colors);
     for (size_t i = 0; i < look->opacity.count; i++)
         most = fmax(most, look->opacity.points[i].opacity);
@@ -60,6 +63,8 @@ static void fill_colors(transfer *tables, const voxel_field *voxels, const stp_v
 }
 
 static int bin_of_level(const transfer *tables, int level) {
+    if (level == 0 || level == BRICK_LEVELS - 1)
+        return level == 0 ? 0 : TRANSFER_BINS - 1;
     return (int)CLAMP((float)level / (BRICK_LEVELS - 1) * tables->to_bins[0] + tables->to_bins[1], 0,
                       TRANSFER_BINS - 1);
 }
@@ -71,6 +76,7 @@ static void find_empty_levels(const transfer *tables, const voxel_field *voxels,
     double from = field_share(voxels, look->mode == STP_VOLUME_MIP ? fmin(look->window[0], look->window[1])
                                                                    : look->threshold) *
                   (BRICK_LEVELS - 1);
+    from = fmin(from, BRICK_LEVELS - 1.5);
     int shown_bin = TRANSFER_BINS, bin = TRANSFER_BINS, top = BRICK_LEVELS - 1;
     for (int level = BRICK_LEVELS - 1; level >= 0; level--) {
         for (; bin > bin_of_level(tables, level); bin--)
@@ -79,7 +85,8 @@ static void find_empty_levels(const transfer *tables, const voxel_field *voxels,
                             : look->mode == STP_VOLUME_MIP ? top > from
                                                            : top >= from))
             top--;
-        empty_to[level] = (int16_t)top;
+        // The lowest level's own bin counts too.
+        empty_to[level] = (int16_t)(level == 0 && by_curve && tables->shown_from <= 0 ? -1 : top);
     }
 }
 
@@ -146,7 +153,7 @@ transfer *transfer_create(const voxel_field *voxels, const stp_volume_look *look
         transfer_release(tables);
         return NULL;
     }
-    fill_extinctions(tables, voxels, &look->opacity);
+    fill_extinctions(tables, voxels, look);
     fill_colors(tables, voxels, look);
     memcpy(tables->end, look->mode == STP_VOLUME_SLICES ? voxels->bricks : tables->first, sizeof tables->end);
     if (look->mode == STP_VOLUME_SLICES)

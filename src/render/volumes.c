@@ -29,7 +29,11 @@ static void adapt_look(stp_volume_look *look, const stp_layer_style *style, bool
         look->window[1] = 255;
     }
     look->mode = sliced ? STP_VOLUME_SLICES : look->mode;
-    if (sliced && overlaid && span > 0 && style->color_curve.count == 0 && !style->solid_color)
+    if (!sliced || !overlaid || look->is_signed || !(span > 0))
+        return;
+    if (style->opacity_curve.count == 0)
+        look->opacity = (stp_curve){2, {{low, 0, 0}, {low + span, 1, 0}}};
+    if (style->color_curve.count == 0 && !style->solid_color)
         look->colors = (stp_curve){
             3, {{low, 0, 0xFFC01000}, {low + span / 2, 0, 0xFFFF9000}, {low + span, 0, 0xFFFFFF80}}};
 }
@@ -70,6 +74,12 @@ bool volumes_collect(volume_set *set, const stp_scene *scene, const stp_style *s
                         MOST_VOLUMES);
         collect_layer(set, before, scene, layer);
     }
+    // As a scan's curve does, its surface lets a label map inside it be seen.
+    for (size_t i = 0; i < set->shown->len && shown_at(set, set->shown->len - 1)->look.labels; i++) {
+        shown_volume *shown = shown_at(set, i);
+        if (!shown->look.labels && shown->look.mode == STP_VOLUME_SURFACE && shown->style.opacity == 1)
+            shown->style.opacity = 0.35;
+    }
     return true;
 }
 
@@ -82,8 +92,8 @@ static bool same_curve(const stp_curve *a, const stp_curve *b) {
 }
 
 static bool same_tables(const stp_volume_look *a, const stp_volume_look *b) {
-    return a->mode == b->mode && a->threshold == b->threshold && same_curve(&a->opacity, &b->opacity) &&
-           same_curve(&a->colors, &b->colors) &&
+    return a->mode == b->mode && a->opacity_length == b->opacity_length && a->threshold == b->threshold &&
+           same_curve(&a->opacity, &b->opacity) && same_curve(&a->colors, &b->colors) &&
            (a->mode != STP_VOLUME_MIP || (a->window[0] == b->window[0] && a->window[1] == b->window[1]));
 }
 
@@ -174,6 +184,8 @@ static void set_planes(volume_rule *rule, const shown_volume *shown, const affin
     const affine same = affine_identity();
     box part = shown_part(shown);
     add_box(rule, &same, &part);
+    if (shown->look.mode == STP_VOLUME_SLICES)
+        return;
     if (!isnan(clip[0]))
         add_box(rule, to_own_world, &(box){{clip[0], clip[1], clip[2]}, {clip[3], clip[4], clip[5]}});
     if (!isnan(plane[0]))

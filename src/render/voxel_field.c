@@ -27,7 +27,9 @@ static void copy_slice(void *argument, size_t z, int worker) {
         for (size_t x = 0; voxels->kind == FIELD_COLORS && x < width; x++)
             ((uint32_t *)out)[x] = to_color(voxels, values + x * channels);
         for (size_t x = 0; voxels->kind == FIELD_FLOATS && x < width; x++)
-            ((float *)out)[x] = isfinite(values[x]) ? (float)(values[x] * voxels->gain + voxels->bias) : 0;
+            ((float *)out)[x] = isfinite(values[x])
+                                    ? (float)CLAMP(values[x] * voxels->gain + voxels->bias, 0, HIGHEST_SHARE)
+                                    : 0;
     }
 }
 
@@ -39,11 +41,11 @@ static bool choose_grid(voxel_field *voxels, pool *workers) {
                    : own->type == TYPE_U8                           ? FIELD_BYTES
                    : own->type == TYPE_I16 || own->type == TYPE_U16 ? FIELD_SHORTS
                                                                     : FIELD_FLOATS;
-    voxels->range[0] = colored ? 0 : fmin(volume->value_min, volume->histogram_range[0]);
+    voxels->range[0] = colored ? 0 : volume->histogram_range[0];
     voxels->range[1] = colored ? 255 : volume->histogram_range[1];
     voxels->gain = (colored ? 1 : volume->slope) / (voxels->range[1] - voxels->range[0]);
     voxels->bias = field_share(voxels, colored ? 0 : volume->intercept);
-    if (voxels->kind <= FIELD_SHORTS || (!colored && own->type == TYPE_F32))
+    if (voxels->kind <= FIELD_SHORTS || (!colored && own->type == TYPE_F32 && volume->slope > 0))
         return true;
     grid_lay_out(&voxels->copy, colored ? TYPE_U8 : TYPE_F32, colored ? 4 : 1,
                  (uint64_t[3]){(uint64_t)own->dims[0], (uint64_t)own->dims[1], (uint64_t)own->dims[2]}, 1);
@@ -116,7 +118,7 @@ static void measure_bricks(void *argument, size_t brick_z, int worker) {
             double a = (low * voxels->gain + voxels->bias) * (BRICK_LEVELS - 1),
                    b = (high * voxels->gain + voxels->bias) * (BRICK_LEVELS - 1);
             (*out)[0] = isfinite(a + b) ? (uint16_t)CLAMP(MIN(a, b), 0, BRICK_LEVELS - 1) : 0;
-            (*out)[1] = (uint16_t)CLAMP(MAX(a, b) + 0.999, 0, BRICK_LEVELS - 1);
+            (*out)[1] = (uint16_t)CLAMP(ceil(MAX(a, b)), 0, BRICK_LEVELS - 1);
         }
     }
 }
@@ -143,7 +145,10 @@ static bool make_bricks(voxel_field *voxels, pool *workers) {
         float *highest = voxels->coarse_highest + (z * (size_t)coarse[1] + y) * (size_t)coarse[0];
         for (int x = 0; x < voxels->bricks[0]; x++, brick++)
             highest[x >> COARSE_SHIFT] =
-                MAX(highest[x >> COARSE_SHIFT], (float)voxels->brick_ranges[brick][1] / (BRICK_LEVELS - 1));
+                voxels->brick_ranges[brick][1] == BRICK_LEVELS - 1
+                    ? INFINITY
+                    : MAX(highest[x >> COARSE_SHIFT],
+                          (float)voxels->brick_ranges[brick][1] / (BRICK_LEVELS - 1));
     }
     return true;
 }

@@ -3,11 +3,13 @@
 
 #include "data/volume.h"
 
+#include <float.h>
+
 // Other types are drawn from a copy in floats. Colours and label maps are drawn from a copy as 0xAARRGGBB,
 // where alpha is the value: the brightest channel, or 255 within a region, whose colour is premultiplied.
 typedef enum { FIELD_BYTES, FIELD_SHORTS, FIELD_FLOATS, FIELD_COLORS } field_kind;
 
-enum { BRICK_LEVELS = 4096, COARSE_SHIFT = 2 };
+enum { BRICK_LEVELS = 4096, COARSE_SHIFT = 2, HIGHEST_SHARE = 1000000 };
 
 // Positions in it are voxel indices plus one, so that none is negative. Values in it are shares of `range`.
 typedef struct {
@@ -24,7 +26,7 @@ typedef struct {
     double gain, bias;      // from stored values to shares
 
     int brick_shift, bricks[3], coarse_bricks[3];
-    uint16_t (*brick_ranges)[2]; // in BRICK_LEVELS, rounded outwards
+    uint16_t (*brick_ranges)[2]; // in BRICK_LEVELS, rounded outwards; the ends stand for all beyond
     float *coarse_highest;       // of bricks that are 1 << COARSE_SHIFT times as wide
 } voxel_field;
 
@@ -40,6 +42,11 @@ static inline size_t field_brick_count(const voxel_field *voxels) {
 static inline size_t field_coarse_count(const voxel_field *voxels) {
     return (size_t)voxels->coarse_bricks[0] * (size_t)voxels->coarse_bricks[1] *
            (size_t)voxels->coarse_bricks[2];
+}
+
+// What floats are clamped to, as they are stored. NAN becomes the lowest.
+static inline float field_limit(const voxel_field *voxels, bool upper) {
+    return (float)fmin(((upper ? HIGHEST_SHARE : 0) - voxels->bias) / voxels->gain, FLT_MAX);
 }
 
 static inline double field_share(const voxel_field *voxels, double value) {

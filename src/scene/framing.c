@@ -2,6 +2,7 @@
 #include "base/rotation.h"
 #include "scene/point_filter.h"
 #include "scene/slices.h"
+#include "scene/volume_look.h"
 
 #include <string.h>
 
@@ -136,9 +137,13 @@ static void add_lines(GArray *positions, const layer_entry *layer, const box *re
     }
 }
 
-static void add_unless_cloud(GArray *positions, const layer_entry *layer, const box *rest) {
-    for (size_t point = 0; layer->outline && point < layer->outline->len; point++)
-        add_placed(positions, &layer->to_scene, position_at(layer->outline, point));
+static void add_unless_cloud(GArray *positions, const stp_scene *scene, const layer_entry *layer,
+                             const box *rest) {
+    g_autoptr(GArray) outline = layer->voxels    ? volume_outline(scene, layer)
+                                : layer->outline ? g_array_ref(layer->outline)
+                                                 : NULL;
+    for (size_t point = 0; outline && point < outline->len; point++)
+        add_placed(positions, &layer->to_scene, position_at(outline, point));
     if (layer->placed)
         add_lines(positions, layer, rest);
 }
@@ -147,7 +152,8 @@ static void add_other_layers(GArray *positions, const stp_scene *scene) {
     const box core = scene_core_bounds(scene), others = scene_bounds(scene, false);
     for (size_t i = 0; i < scene->layers->len; i++)
         if (scene_layer(scene, i)->visible && !layer_strays(scene_layer(scene, i), &core))
-            add_unless_cloud(positions, scene_layer(scene, i), box_is_empty(&others) ? &others : &core);
+            add_unless_cloud(positions, scene, scene_layer(scene, i),
+                             box_is_empty(&others) ? &others : &core);
 }
 
 static void add_axes(GArray *positions, const stp_scene *scene) {
@@ -232,7 +238,7 @@ bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, doub
     if (layer && layer->points)
         add_survey(positions, layer->points->overview, &layer->points->pose);
     else if (layer)
-        add_unless_cloud(positions, layer, &nothing_else);
+        add_unless_cloud(positions, scene, layer, &nothing_else);
     pthread_mutex_unlock(&scene->lock);
     return fit(positions, camera, aspect);
 }

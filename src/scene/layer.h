@@ -29,7 +29,7 @@ typedef struct {
     surface *solid;
     stp_volume *voxels;
     stp_volume *even; // the same with even slices, for drawing
-    GArray *outline;  // of `solid` or `voxels`, as double[3]
+    GArray *outline;  // of `solid`, as double[3]
     texture *image;   // the style's
     drawing *lines;   // as they were read or made
     drawing *placed;  // in the scene, before the pose; NULL if they cannot be

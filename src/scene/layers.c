@@ -183,11 +183,22 @@ bool stp_layer_get_style(stp_scene *scene, stp_layer_id id, stp_layer_style *out
     return layer != NULL;
 }
 
+// A volume with one frame stays as it is beside one that has more.
+static bool check_time(const layer_entry *layer, double time, stp_error *error) {
+    const int frames = layer->voxels->grid.frames;
+    return (time >= 0 && time == floor(time) && (time < frames || frames == 1)) ||
+           FAIL(error, STP_ERROR_ARGUMENT, "%s: there is no time point %g; it has 0 to %d", layer->name, time,
+                frames - 1);
+}
+
 bool stp_layer_set_style(stp_scene *scene, stp_layer_id id, const stp_layer_style *style, stp_error *error) {
     pthread_mutex_lock(&scene->lock);
     layer_entry *layer = scene_find_layer(scene, id);
     bool retextured = layer && layer->solid && strcmp(layer->style.texture, style->texture) != 0;
+    bool timely = !layer || !layer->voxels || check_time(layer, style->time, error);
     pthread_mutex_unlock(&scene->lock);
+    if (!timely)
+        return false;
     texture *image = retextured && style->texture[0] ? texture_open(style->texture, error) : NULL;
     if (retextured && style->texture[0] && !image)
         return false;

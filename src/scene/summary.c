@@ -1,5 +1,6 @@
 // What a scene tells about itself.
 #include "scene/slices.h"
+#include "scene/volume_look.h"
 
 #include <string.h>
 
@@ -49,6 +50,9 @@ static void describe_layer(const stp_scene *scene, const layer_entry *layer, stp
         note_append(out->note, "it has no texture coordinates, so the texture is not shown");
     for (int axis = 0; layer->voxels && axis < 3; axis++)
         out->dims[axis] = (uint64_t)layer->voxels->grid.dims[axis];
+    g_autofree char *unseen = layer->voxels && layer->visible ? volume_why_unseen(scene, layer) : NULL;
+    if (unseen)
+        note_append(out->note, unseen);
     out->frames = layer->voxels ? (uint64_t)layer->voxels->grid.frames : 0;
     box bounds = layer_bounds(layer);
     if (!box_is_empty(&bounds)) {

@@ -3,57 +3,6 @@
 
 #include <string.h>
 
-enum { LATTICE = 48, FEWEST_OUTLINE_POINTS = 100 };
-
-// A little off the middle, so that no place lies just between two voxels.
-static void lattice_place(const box *bounds, const double cell[3], double out[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        out[axis] =
-            bounds->min[axis] + (bounds->max[axis] - bounds->min[axis]) * (cell[axis] + 0.4871) / LATTICE;
-}
-
-// The first cell of a row, from one end, that holds some of the subject. False if none does.
-static bool find_subject(const stp_volume *volume, const box *bounds, double background, int direction,
-                         double cell[3]) {
-    for (int i = 0; i < LATTICE; i++) {
-        double position[3], values[3] = {-INFINITY, -INFINITY, -INFINITY};
-        int voxel[3];
-        cell[0] = direction > 0 ? i : LATTICE - 1 - i;
-        lattice_place(bounds, cell, position);
-        if (volume_value_at(volume, 0, position, voxel, values) &&
-            fmax(fmax(values[0], values[1]), values[2]) > background)
-            return true;
-    }
-    return false;
-}
-
-// Points around the subject, or else the corners. They are found on a lattice in the world, so that the order
-// in which a file has its voxels makes no difference.
-static GArray *find_outline(const stp_volume *volume) {
-    GArray *outline = g_array_new(FALSE, FALSE, 3 * sizeof(double));
-    const box bounds = volume_bounds(volume, 0.5);
-    const double background = volume_background(volume);
-    double position[3];
-    for (int row = 0; row < LATTICE * LATTICE; row++) {
-        double cell[3] = {0, row % LATTICE, floor((double)row / LATTICE)};
-        for (int direction = 1; direction >= -1 && find_subject(volume, &bounds, background, direction, cell);
-             direction -= 2) {
-            for (int corner = 0; corner < 4; corner++) {
-                lattice_place(&bounds,
-                              (double[3]){cell[0] - 0.5 * direction, cell[1] + (corner & 1) - 0.5,
-                                          cell[2] + (corner >> 1) - 0.5},
-                              position);
-                g_array_append_vals(outline, position, 1);
-            }
-        }
-    }
-    for (int corner = 0, corners = outline->len < FEWEST_OUTLINE_POINTS ? 8 : 0; corner < corners; corner++) {
-        volume_corner(volume, corner, position);
-        g_array_append_vals(outline, position, 1);
-    }
-    return outline;
-}
-
 stp_layer_id scene_add_volume(stp_scene *scene, stp_volume *volume, const char *path,
                               const stp_volume_options *options, stp_error *error) {
     if (!volume)
@@ -61,7 +10,6 @@ stp_layer_id scene_add_volume(stp_scene *scene, stp_volume *volume, const char *
     layer_entry *layer = layer_create(STP_LAYER_VOLUME, path ? NULL : volume->name, path);
     layer_set_reading(layer, options);
     layer->voxels = volume;
-    layer->outline = find_outline(volume);
     g_strlcpy(layer->note, volume->warning, sizeof layer->note);
     if (scene->options.never_drawn || (layer->even = volume_even(volume, scene->context, error)))
         return scene_add_layer(scene, layer);

@@ -9,6 +9,7 @@ typedef struct {
     double background, dense; // where the subject begins, and where its dense parts do
     double path;              // a typical way through the subject
     double solid;             // the opacity that hides all within a few voxels
+    double length; // that opacities are for, since those of a millimetre would be 1 for tiny voxels
 } subject;
 
 static double bin_value(const stp_volume *volume, double bin) {
@@ -56,29 +57,58 @@ static double best_split(const stp_volume *volume, double lowest) {
     return fmax(bin_value(volume, (double)(first + last) / 2 + 1), lowest);
 }
 
+static bool is_signed(const stp_volume *volume) {
+    const double *range = volume->histogram_range, near = (range[1] - range[0]) / 8;
+    return range[0] < -near && range[1] > near && quantile(volume, -INFINITY, 0.2) > -near &&
+           quantile(volume, -INFINITY, 0.8) < near && strcmp(volume->unit, "HU") != 0;
+}
+
+// The lowest value of a mask or a label map that marks something.
+static double lowest_mark(const stp_volume *volume) {
+    size_t bin = 1;
+    while (bin < HISTOGRAM_BINS - 1 && volume->histogram[bin] == 0)
+        bin++;
+    return bin < HISTOGRAM_BINS - 1 || volume->value_max > 255
+               ? fmax(floor(bin_value(volume, (double)bin + 1)), 1)
+               : volume->value_max;
+}
+
 static bool is_hounsfield(const stp_volume *volume) {
     return volume->grid.channels == 1 &&
            (strcmp(volume->unit, "HU") == 0 ||
-            (volume->value_min <= -850 && volume->value_min >= -8192 && volume->value_max >= 50 &&
+            (volume->histogram_range[0] <= -850 && volume->histogram_range[0] >= -8192 &&
+             volume->value_max >= 50 &&
              volume->histogram[value_bin(volume, 0)] < count_from(volume, -INFINITY, NULL) / 4 &&
-             quantile(volume, -INFINITY, 0.1) <= -800));
+             !is_signed(volume) && quantile(volume, -INFINITY, 0.1) <= -800));
 }
 
-double volume_background(const stp_volume *volume) {
-    return is_hounsfield(volume) && volume->value_max > -400 ? -500 : best_split(volume, -INFINITY);
+static double background_of(const stp_volume *volume) {
+    if (volume->labels || volume->looks_like_labels)
+        return volume->value_max > 0 ? lowest_mark(volume) / 2 : 0.5;
+    if (is_hounsfield(volume) && volume->value_max > -400)
+        return -500;
+    return is_signed(volume) ? fmin(-volume->histogram_range[0], volume->histogram_range[1]) / 3
+                             : best_split(volume, -INFINITY);
 }
 
 static subject study(const stp_volume *volume) {
-    subject found = {volume, is_hounsfield(volume), volume_background(volume), .solid = 1};
+    subject found = {volume, is_hounsfield(volume), background_of(volume), .solid = 1};
     found.dense = best_split(volume, found.background);
     double cofactors[3][3],
         voxels = (double)volume->grid.dims[0] * volume->grid.dims[1] * volume->grid.dims[2],
         share = fmax(count_from(volume, found.background, NULL), 1) /
                 fmax(count_from(volume, -INFINITY, NULL), 1);
     found.path = cbrt(fabs(affine_cofactors(&volume->to_world, cofactors)) * voxels * share);
-    found.solid = fmin(1 - exp(-1 / volume_finest_spacing(volume)), 1);
+    const double finest = volume_finest_spacing(volume);
+    found.length = finest < 0.3 ? 2 * finest : 1;
+    found.solid = 1 - exp(-found.length / finest);
     found.solid = found.solid > 0.01 ? round(found.solid * 100) / 100 : found.solid;
     return found;
+}
+
+static void move_curve(stp_curve *curve, double factor, double offset) {
+    for (size_t i = 0; i < curve->count; i++)
+        curve->points[i].value = curve->points[i].value * factor + offset;
 }
 
 // The opacity rises from `start` to `end`, and the colours are those at `start`, at `end` and as far again.
@@ -98,7 +128,7 @@ static void apply_preset(stp_volume_look *look, const subject *found, const char
                           TISSUE[3] = {0xFFB07860, 0xFFEBD2BC, 0xFFFFFAF0};
     const stp_volume *volume = found->volume;
     const bool ct = found->hounsfield;
-    double low = found->background, middle = quantile(volume, low, 0.5),
+    double low = found->background, middle = volume->looks_like_labels ? 2 * low : quantile(volume, low, 0.5),
            high = quantile(volume, found->dense, 0.7);
     if (strcmp(preset, "auto") == 0 && ct)
         preset = count_from(volume, 300, NULL) > 0.01 * count_from(volume, low, NULL) ? "bone" : "skin";
@@ -117,6 +147,28 @@ static void apply_preset(stp_volume_look *look, const subject *found, const char
         look->threshold = low;
 }
 
+// Blue below 0 and orange above it, and clear between.
+static void set_signed_curves(stp_volume_look *look, const subject *found) {
+    const double low = found->background, solid = found->solid;
+    look->opacity =
+        (stp_curve){4, {{-1.5 * low, solid, 0}, {-low, 0, 0}, {low, 0, 0}, {1.5 * low, solid, 0}}};
+    look->colors = (stp_curve){
+        4,
+        {{-3 * low, 0, 0xFF90F0FF}, {-low, 0, 0xFF2060F0}, {low, 0, 0xFFE84818}, {3 * low, 0, 0xFFFFF070}}};
+}
+
+// The curves stay as they are from frame to frame, unless one is so dim that it would hardly show.
+static void suit_frame(stp_volume_look *look, const stp_volume *volume, double time) {
+    const double *range = volume->histogram_range,
+                 highest = volume->frame_highest[(int)fmin(time, volume->grid.frames - 1)],
+                 share = (highest - range[0]) / (range[1] - range[0]);
+    if (!(highest < look->opacity.points[1].value && share > 0 && share < 1))
+        return;
+    look->threshold = range[0] + (look->threshold - range[0]) * share;
+    move_curve(&look->opacity, share, range[0] * (1 - share));
+    move_curve(&look->colors, share, range[0] * (1 - share));
+}
+
 // Attenuation in step with the value, so that a typical ray keeps a third of its light.
 static void set_xray_curve(stp_volume_look *look, const subject *found) {
     enum { POINTS = 5 };
@@ -127,7 +179,8 @@ static void set_xray_curve(stp_volume_look *look, const subject *found) {
     for (int i = 0; i < POINTS; i++) {
         double above = fmax(range[1] - start, 1e-30) * i / (POINTS - 1);
         look->opacity.points[i] = (stp_curve_point){
-            start + above, 1 - exp(-0.8 * above / fmax(mean - start, 1e-30) / found->path), 0};
+            start + above, 1 - exp(-0.8 * above / fmax(mean - start, 1e-30) * found->length / found->path),
+            0};
     }
 }
 
@@ -189,24 +242,30 @@ static bool covers_labels(const stp_scene *scene) {
     return false;
 }
 
-static void shift_curve(stp_curve *curve, double by) {
-    for (size_t i = 0; i < curve->count; i++)
-        curve->points[i].value += by;
-}
-
 void volume_look(const stp_scene *scene, const layer_entry *layer, stp_volume_look *out) {
     const stp_layer_style *style = &layer->style;
     const subject found = study(layer->voxels);
-    *out = (stp_volume_look){.mode = volume_mode(layer), .labels = shows_labels(scene, layer)};
+    *out = (stp_volume_look){.mode = volume_mode(layer),
+                             .labels = shows_labels(scene, layer),
+                             .opacity_length = style->opacity_curve.count > 0 ? 1 : found.length,
+                             .is_signed = is_signed(layer->voxels) && strcmp(style->preset, "auto") == 0};
     apply_preset(out, &found, style->preset);
     set_window(out, &found, style->preset);
-    if (out->mode == STP_VOLUME_XRAY)
+    if (!found.hounsfield && layer->voxels->grid.frames > 1)
+        suit_frame(out, layer->voxels, style->time);
+    if (out->is_signed)
+        set_signed_curves(out, &found);
+    else if (out->mode == STP_VOLUME_XRAY)
         set_xray_curve(out, &found);
     else if (covers_labels(scene)) // so that they can be seen inside it
-        out->opacity.points[1].opacity = 1 - exp(-1.5 / found.path);
-    if (!isnan(style->threshold)) {
-        shift_curve(&out->opacity, style->threshold - out->threshold);
-        shift_curve(&out->colors, style->threshold - out->threshold);
+        out->opacity.points[1].opacity = 1 - exp(-1.5 * found.length / found.path);
+    if (!isnan(style->threshold) && out->is_signed && style->threshold != 0) {
+        move_curve(&out->opacity, fabs(style->threshold) / out->threshold, 0);
+        move_curve(&out->colors, fabs(style->threshold) / out->threshold, 0);
+        out->threshold = style->threshold;
+    } else if (!isnan(style->threshold)) {
+        move_curve(&out->opacity, 1, style->threshold - out->threshold);
+        move_curve(&out->colors, 1, style->threshold - out->threshold);
         out->threshold = style->threshold;
     }
     if (style->opacity_curve.count > 0)
@@ -219,6 +278,14 @@ void volume_look(const stp_scene *scene, const layer_entry *layer, stp_volume_lo
         memcpy(out->window, style->window, sizeof out->window);
     if (out->labels && out->mode != STP_VOLUME_SLICES)
         out->mode = STP_VOLUME_SURFACE;
+}
+
+bool look_shows(const stp_volume_look *look, double value) {
+    return look->labels                       ? value >= 0.5
+           : look->mode == STP_VOLUME_SURFACE ? value >= look->threshold
+           : look->mode == STP_VOLUME_MIP
+               ? value > fmin(look->window[0], look->window[1]) + fabs(look->window[1] - look->window[0]) / 8
+               : look->mode == STP_VOLUME_SLICES || stp_curve_opacity(&look->opacity, value) > 0;
 }
 
 bool stp_layer_volume_look(stp_scene *scene, stp_layer_id id, stp_volume_look *out) {

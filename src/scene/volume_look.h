@@ -10,5 +10,12 @@ enum { MOST_THIN_VOXELS = 8 };
 stp_volume_mode volume_mode(const layer_entry *layer);
 void volume_look(const stp_scene *scene, const layer_entry *layer, stp_volume_look *out);
 
-// The value that best parts a volume's subject from its background.
-double volume_background(const stp_volume *volume);
+// Whether that value is a part of what one sees.
+bool look_shows(const stp_volume_look *look, double value);
+
+// These two with the lock held. Points around what shows, as double[3] in the volume's own coordinates; or
+// else its corners.
+GArray *volume_outline(const stp_scene *scene, const layer_entry *layer);
+
+// NULL if some of it may show. Free it with g_free.
+char *volume_why_unseen(const stp_scene *scene, const layer_entry *layer);

@@ -43,16 +43,17 @@ class OnTheCpu(scenes.SceneCase):
         out = np.hypot(x, y)
         z = np.sqrt(np.maximum(1 - out**2, 0))
         lit = np.minimum(0.33 + 0.48 * np.maximum(-0.38 * x - 0.56 * y + 0.736 * z, 0) + 0.26 * z, 1) * 255
-        for dtype, gain, tolerance in ("f4", 1, 1.5), ("u2", 250, 1.5), ("i2", 100, 1.5), ("f8", 1e-9, 1.5), ("u1", 1, 12):
+        for dtype, gain in ("f4", 1), ("u2", 250), ("i2", 100), ("f8", 1e-9), ("u1", 1):
             self.write("a.nii", ball(dtype, gain))
             picture = self.render("a.nii", *FLAT, *LIGHT, "--threshold", 128 * gain)
             covered = pictures.covered(picture)
             self.assertTrue(covered[out < 1 - 0.5 / RADIUS].all()
                             and not covered[out > 1 + 0.5 / RADIUS].any(), dtype)
-            self.assertLess(np.abs(picture[..., 0] - lit)[out < 0.97].max(), tolerance, dtype)
+            self.assertLess(np.abs(picture[..., 0] - lit)[out < 0.97].max(), 12 if dtype == "u1" else 1.5,
+                            dtype)
 
     def test_a_slab_attenuates_by_its_thickness_at_any_step(self):
-        for thickness, step, opacity in (20, 1, 0.05), (20, 0.1, 0.05), (20, 3.7, 0.05), (7, 0.6, 0.2), (300, 1, 0.002):
+        for thickness, step, opacity in (20, 1, 0.05), (20, 0.1, 0.05), (7, 3.7, 0.2), (300, 0.6, 0.002):
             self.write("a.nii", slab(thickness))
             for mode in "composite", "xray":
                 picture = self.render("a.nii", *FLAT, *LIGHT, *UNLIT, "--volume-mode", mode, "--ray-step",
@@ -113,7 +114,8 @@ class OnTheCpu(scenes.SceneCase):
         self.write("a.nii", centred((40 * (x > 0) + 80 * (y > 0) + 120 * (z > 0)).astype("u1"), (4, 4, 4)))
         picture = self.render("a.nii", *ABOVE, "--volume-mode", "slices", "--window", "0,255", "--crosshair",
                               "20,-20,20")
-        for middle, grays in ((-80, 50), (240, 200, 160, 120)), ((80, 50), (160, 120, 40, 0)), ((-80, -50), (240, 160, 120, 40)):
+        for middle, grays in (((-80, 50), (240, 200, 160, 120)), ((80, 50), (160, 120, 40, 0)),
+                              ((-80, -50), (240, 160, 120, 40))):
             for offset, gray in zip(((-15, 15), (15, 15), (-15, -15), (15, -15)), grays):
                 self.assert_color(picture, *np.add(middle, offset), [gray] * 3, 1)
 
@@ -156,11 +158,12 @@ class Choices(scenes.SceneCase):
     def test_a_label_map_shows_inside_its_scan_and_over_its_slices(self):
         x, y, z = places((32, 40, 52), (3, 4, 5))
         self.write("scan.nii", ball())
-        self.write("labels.nii", centred((1 * (np.hypot(x + 25, np.hypot(y, z)) < 15) + 7 * (np.hypot(x - 25, np.hypot(y, z)) < 15)).astype("u1"), (3, 4, 5)))
+        left, right = (np.hypot(x - middle, np.hypot(y, z)) < 15 for middle in (-25, 25))
+        self.write("labels.nii", centred((left + 7 * right).astype("u1"), (3, 4, 5)))
         for files in ("scan.nii", "labels.nii"), ("labels.nii", "scan.nii"):
-            for options, spots in ((), ((135, 100), (185, 100), (160, 100))), (("--volume-mode", "slices"), ((68, 50), (92, 50), (80, 50))):
+            for options, middle, row, reach in ((), 160, 100, 25), (("--volume-mode", "slices"), 80, 50, 12):
                 picture = self.render(*files, *FLAT, *options).astype(int)
-                first, second, between = (picture[row, column, :3] for column, row in spots)
+                first, second, between = picture[row, [middle - reach, middle + reach, middle], :3]
                 self.assertGreater(between.min(), 60)
                 for a, b in (first, second), (first, between), (second, between):
                     self.assertGreater(np.abs(a - b).max(), 20, (files, options))

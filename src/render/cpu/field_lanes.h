@@ -11,8 +11,8 @@ typedef struct {
     const uint8_t *origin;
     float gain, bias;
     int32_t row_bytes, slice_bytes;
-    int32_t flip;  // makes unsigned shorts signed
-    float lowest;  // stands in for NAN
+    int32_t flip; // makes unsigned shorts signed
+    float limits[2];
     int32_t reach; // where offsets would pass 32 bits, how many slices they can span either way; else 0
 } sampler;
 
@@ -25,14 +25,15 @@ ALWAYS_INLINE sampler sampler_of(const voxel_field *voxels) {
                      (int32_t)grid->row_bytes,
                      (int32_t)grid->slice_bytes,
                      flips ? (int32_t)0x80008000 : 0,
-                     (float)(-voxels->bias / voxels->gain),
+                     {field_limit(voxels, false), field_limit(voxels, true)},
                      grid->frame_bytes > INT32_MAX ? (int32_t)(INT32_MAX / grid->slice_bytes) - 2 : 0};
 }
 
 // The voxels around eight positions.
 typedef struct {
     const uint8_t *base;
-    lane_offsets offsets;
+    lane_offsets own_offsets;
+    const lane_offsets *offsets; // those
     f32x8 shares[3];
     i32x8 weights; // along x, as two shorts
 } cell_lanes;
@@ -53,8 +54,9 @@ ALWAYS_INLINE void locate_cells(const sampler *from, field_kind kind, const f32x
         whole[2] = to_i32(min_f32(max_f32(to_f32(whole[2] - middle), all_f32((float)-from->reach)),
                                   all_f32((float)from->reach)));
     }
-    cell->offsets = offsets_of((whole[0] << MIN(kind, FIELD_FLOATS)) + whole[1] * from->row_bytes +
-                               whole[2] * from->slice_bytes);
+    cell->own_offsets = offsets_of((whole[0] << MIN(kind, FIELD_FLOATS)) + whole[1] * from->row_bytes +
+                                   whole[2] * from->slice_bytes);
+    cell->offsets = in_memory(&cell->own_offsets);
     i32x8 weight = to_i32(cell->shares[0] * (1 << WEIGHT_BITS));
     cell->weights = (weight << 16) + ((1 << WEIGHT_BITS) - weight);
 }
@@ -74,17 +76,16 @@ ALWAYS_INLINE f32x8 sample_row(const sampler *from, field_kind kind, const cell_
     const uint8_t *row = row_of(from, cell, y, z);
     if (kind == FIELD_BYTES)
         return to_f32(
-            multiply_pairs(widen_byte_pair(load_words(row - 1, &cell->offsets), x + 1), cell->weights));
+            multiply_pairs(widen_byte_pair(load_words(row - 1, cell->offsets), x + 1), cell->weights));
     if (kind == FIELD_SHORTS)
-        return to_f32(multiply_pairs((i32x8)load_words(row + 2 * (ptrdiff_t)x, &cell->offsets) ^ from->flip,
+        return to_f32(multiply_pairs((i32x8)load_words(row + 2 * (ptrdiff_t)x, cell->offsets) ^ from->flip,
                                      cell->weights));
-    u32x8 first = load_words(row + 4 * (ptrdiff_t)x, &cell->offsets),
-          second = load_words(row + 4 * (ptrdiff_t)x + 4, &cell->offsets);
+    u32x8 first = load_words(row + 4 * (ptrdiff_t)x, cell->offsets),
+          second = load_words(row + 4 * (ptrdiff_t)x + 4, cell->offsets);
     if (kind == FIELD_COLORS)
         return lerp(to_f32((i32x8)(first >> 24)), to_f32((i32x8)(second >> 24)), cell->shares[0]);
-    const f32x8 lowest = all_f32(from->lowest);
-    return lerp(select_f32((first & 0x7F800000) != 0x7F800000, (f32x8)first, lowest),
-                select_f32((second & 0x7F800000) != 0x7F800000, (f32x8)second, lowest), cell->shares[0]);
+    return lerp(clamp_f32((f32x8)first, from->limits[0], from->limits[1]),
+                clamp_f32((f32x8)second, from->limits[0], from->limits[1]), cell->shares[0]);
 }
 
 ALWAYS_INLINE f32x8 across_rows(const cell_lanes *cell, f32x8 first, f32x8 up, f32x8 behind, f32x8 both) {
@@ -118,7 +119,7 @@ ALWAYS_INLINE u32x8 sample_colors(const sampler *from, const cell_lanes *cell) {
         shares[axis] = (u32x8)to_i32(cell->shares[axis] * 256 + 0.5F);
     for (int i = 0; i < 4; i++) {
         const uint8_t *row = row_of(from, cell, i % 2, i / 2);
-        rows[i] = mix_pixels(load_words(row, &cell->offsets), load_words(row + 4, &cell->offsets), shares[0]);
+        rows[i] = mix_pixels(load_words(row, cell->offsets), load_words(row + 4, cell->offsets), shares[0]);
     }
     return mix_pixels(mix_pixels(rows[0], rows[1], shares[1]), mix_pixels(rows[2], rows[3], shares[1]),
                       shares[2]);

@@ -13,6 +13,15 @@ ALWAYS_INLINE void join_stretches(stretch_result *first, const stretch_result *s
     first->alpha = alpha;
 }
 
+// The first stretch, from this one on, in which any of the rays may meet something. The bricks are asked only
+// after a stretch that took nothing.
+ALWAYS_INLINE float next_to_matter(const marcher *state, int stretch, float length, i32x8 going) {
+    const float distance = (float)stretch * length;
+    if (state->was_clear)
+        return first_to_matter(&state->rays, empty_until(&state->rays, distance), going) * (1 / length);
+    return lane_bits(going & (state->rays.exit > distance)) ? 0 : INFINITY;
+}
+
 void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays, ray_results *results) {
     marcher states[MOST_VOLUMES], *end = states;
     for (const planned_volume *planned = volumes->volumes; planned < volumes->volumes + volumes->count;
@@ -31,29 +40,24 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
     for (int stretch = 0; lane_bits(going); stretch++) {
         float next = INFINITY;
         for (marcher *state = states; state < end; state++) {
-            if (state->idle_until < (float)(stretch + 1) * length)
-                state->idle_until =
-                    first_to_matter(&state->rays,
-                                    state->was_clear ? empty_until(&state->rays, (float)stretch * length)
-                                                     : within(&state->rays, (float)stretch * length),
-                                    going);
+            if (state->idle_until < (float)(stretch + 2))
+                state->idle_until = next_to_matter(state, stretch, length, going);
             next = MIN(next, state->idle_until);
         }
-        if (!(next / length < VOLUME_MOST_STRETCHES))
+        if (!(next < VOLUME_MOST_STRETCHES))
             break;
-        if ((int)(next / length) > stretch) {
-            stretch = (int)(next / length) - 1;
-            for (marcher *state = states; state < end; state++)
-                state->idle_until = state->idle_until < (float)(stretch + 3) * length ? 0 : state->idle_until;
+        // After a short jump the bricks would hardly allow another.
+        if ((int)next > stretch + 1) {
+            stretch = (int)next - 1;
             continue;
         }
+        stretch = MAX(stretch, (int)next);
         stretch_result found, more;
         bool any = false;
         for (marcher *state = states; state < end; state++) {
-            if (state->idle_until / length >= (float)(stretch + 1))
+            if (state->idle_until >= (float)(stretch + 1))
                 continue;
             state->was_clear = !SIMD_NAME(march_stretch)(state, stretch, step, &clear, any ? &more : &found);
-            state->idle_until = 0;
             if (any && !state->was_clear)
                 join_stretches(&found, &more, step);
             any |= !state->was_clear;

@@ -81,7 +81,7 @@ ALWAYS_INLINE color_lanes slice_color(const volume_rays *rays, field_kind kind, 
         color = rule->tinted ? table_colors(planned->tables, value)
                              : (color_lanes){{share * 255, share * 255, share * 255}};
         if (rule->overlaid)
-            alpha *= share * VOLUME_OVERLAY_OPACITY;
+            alpha *= color.channels[3] * VOLUME_OVERLAY_OPACITY;
     }
     color.channels[3] = all_f32(255);
     alpha = (f32x8)((i32x8)alpha & (distance >= rays->enter) & (distance < rays->exit));

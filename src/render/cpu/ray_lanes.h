@@ -101,7 +101,7 @@ ALWAYS_INLINE lane_offsets color_offsets(f32x8 place) {
     return offsets_of(to_i32(clamp_f32(place, 0, TRANSFER_COLORS - 1)) * (int)sizeof(color_bin));
 }
 
-// The last channel is no alpha.
+// The last channel is the weight, from 0 to 1.
 ALWAYS_INLINE color_lanes table_colors(const transfer *tables, f32x8 value) {
     const lane_offsets at = color_offsets(value * tables->to_colors[0] + tables->to_colors[1]);
     color_lanes color;

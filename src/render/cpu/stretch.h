@@ -10,7 +10,7 @@ typedef struct {
     f32x8 unlit;      // the light that has been taken since
     int next_stretch; // the one that starts there
     bool was_clear;
-    float idle_until;
+    float idle_until; // in stretches
 } marcher;
 
 typedef struct {

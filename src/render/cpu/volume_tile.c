@@ -45,23 +45,27 @@ ALWAYS_INLINE bool nearly_equal(f32x8 a, f32x8 b, float tolerance) {
 }
 
 // A pixel's samples share a ray, so they differ only where they end at different depths.
-static void trace_all(surface_tile *cells) {
+static void trace_pixels(surface_tile *cells, int x, int y) {
     const float tolerance = cells->drawn->volumes.step / 2;
-    for (int y = cells->top; y < cells->bottom; y += PACKET_HEIGHT) {
-        for (int x = cells->left; x < cells->right; x += PACKET_WIDTH) {
-            const int first = (y - cells->top) * SURFACE_TILE_WIDTH + x - cells->left;
-            for (int cell = first; cell < cells->samples * PLANE_CELLS; cell += PLANE_CELLS) {
-                f32x8 near = load_packet(cells->reached, cell), far = load_packet(cells->limits, cell);
-                bool known = cell > first &&
-                             nearly_equal(near, load_packet(cells->reached, first), tolerance) &&
-                             nearly_equal(far, load_packet(cells->limits, first), tolerance);
-                store_packet(cells->mist, cell,
-                             known ? (i32x8)load_packet(cells->mist, first)
-                                   : trace_colors(cells->drawn, to_f32(PACKET_COLUMNS + x) + 0.5F,
-                                                  to_f32(PACKET_ROWS + y) + 0.5F, near, far));
-            }
-        }
+    const int first = (y - cells->top) * SURFACE_TILE_WIDTH + x - cells->left;
+    for (int cell = first; cell < cells->samples * PLANE_CELLS; cell += PLANE_CELLS) {
+        f32x8 near = load_packet(cells->reached, cell), far = load_packet(cells->limits, cell);
+        bool known = cell > first && nearly_equal(near, load_packet(cells->reached, first), tolerance) &&
+                     nearly_equal(far, load_packet(cells->limits, first), tolerance);
+        store_packet(cells->mist, cell,
+                     known ? (i32x8)load_packet(cells->mist, first)
+                           : trace_colors(cells->drawn, to_f32(PACKET_COLUMNS + x) + 0.5F,
+                                          to_f32(PACKET_ROWS + y) + 0.5F, near, far));
     }
+}
+
+// In narrow strips, so that the voxels of one row of packets are still in the cache for the next.
+static void trace_all(surface_tile *cells) {
+    enum { STRIP_WIDTH = 4 * PACKET_WIDTH };
+    for (int left = cells->left; left < cells->right; left += STRIP_WIDTH)
+        for (int y = cells->top; y < cells->bottom; y += PACKET_HEIGHT)
+            for (int x = left; x < MIN(left + STRIP_WIDTH, cells->right); x += PACKET_WIDTH)
+                trace_pixels(cells, x, y);
 }
 
 // A preview has rays at the corners of squares of pixels, and blends between them.

@@ -39,11 +39,11 @@ static bool cut_into_pieces(card_field *layout) {
     return left == 1;
 }
 
-// Slice by slice, since floats that are no numbers have to be replaced on the way.
+// Slice by slice, since floats have to be clamped on the way.
 static void send_piece(const voxel_field *voxels, const card_field *layout, int number) {
     const voxel_grid *grid = voxels->grid;
     const texel_format format = format_of(voxels);
-    const float lowest = (float)(-voxels->bias / voxels->gain);
+    const float lowest = field_limit(voxels, false), highest = field_limit(voxels, true);
     int first[3], size[3], place[3];
     for (int axis = 0, piece = number, slot = number; axis < 3;
          piece /= layout->pieces[axis], slot /= layout->slots[axis], axis++) {
@@ -58,7 +58,8 @@ static void send_piece(const voxel_field *voxels, const card_field *layout, int 
                             (size_t)(first[1] + 1) * grid->row_bytes +
                             (size_t)(first[0] + 1) * grid->voxel_bytes;
         for (size_t i = 0; cleaned && i < bytes / sizeof *cleaned; i++)
-            cleaned[i] = isfinite(((const float *)slice)[i]) ? ((const float *)slice)[i] : lowest;
+            cleaned[i] =
+                ((const float *)slice)[i] > lowest ? MIN(((const float *)slice)[i], highest) : lowest;
         glTexSubImage3D(GL_TEXTURE_3D, 0, place[0], place[1], place[2] + z, size[0], size[1], 1,
                         format.channels, format.type, cleaned ? cleaned : slice);
     }

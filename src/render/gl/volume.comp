@@ -163,14 +163,15 @@ int bin_of(float place, int bins) {
     return int(clamp(place, 0.0, float(bins - 1)));
 }
 
-vec3 table_color(int v, float value) {
-    return volumes[v].colors[bin_of(value * volumes[v].to_colors.x + volumes[v].to_colors.y, TRANSFER_COLORS)][0].xyz / 255.0;
+// With the weight as alpha.
+vec4 table_color(int v, float value) {
+    return volumes[v].colors[bin_of(value * volumes[v].to_colors.x + volumes[v].to_colors.y, TRANSFER_COLORS)][0] / vec4(vec3(255), 1);
 }
 
 vec3 step_color(int v, float from, float to) {
     vec2 places = vec2(from, to) * volumes[v].to_colors.x + volumes[v].to_colors.y;
     if (volumes[v].one_color || abs(places.y - places.x) <= 1.0)
-        return table_color(v, to);
+        return table_color(v, to).xyz;
     vec4 sums[2];
     for (int i = 0; i < 2; i++) {
         int bin = bin_of(places[i], TRANSFER_COLORS);
@@ -262,7 +263,7 @@ bool find_surface(int v, Ray ray, float distances[STEPS + 1], float values[STEPS
         near = middle.y >= threshold ? near : middle;
     }
     found.color = volumes[v].colored ? own_color(v, position_at(ray, found.distance))
-                                     : table_color(v, cut ? far.y : threshold + VOLUME_SURFACE_COLOR_BINS / volumes[v].to_colors.x);
+                                     : table_color(v, cut ? far.y : threshold + VOLUME_SURFACE_COLOR_BINS / volumes[v].to_colors.x).xyz;
     if (volumes[v].lit)
         found.color *= brightness_at(v, ray, found.distance, step_length * VOLUME_SURFACE_CUT_STEPS);
     return true;
@@ -353,8 +354,7 @@ vec4 slice_color(int v, Ray ray, float distance) {
     vec4 color = texel_at(v, volumes[v].labels ? floor(position + 0.499) : position);
     if (!volumes[v].colored) {
         float value = value_at(v, position);
-        color = vec4(windowed(v, value));
-        color.xyz = volumes[v].tinted ? table_color(v, value) : color.xyz;
+        color = volumes[v].tinted ? table_color(v, value) : vec4(windowed(v, value));
     }
     return vec4(color.xyz, 1) * volumes[v].opacity * (volumes[v].overlaid ? color.a * VOLUME_OVERLAY_OPACITY : 1.0);
 }
