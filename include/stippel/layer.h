@@ -53,6 +53,9 @@ bool stp_layer_set_pose(stp_scene *scene, stp_layer_id id, const stp_pose *pose,
 // By rows. It takes the layer's own coordinates, as a column with a 1 at its end, to the world's.
 bool stp_layer_matrix(stp_scene *scene, stp_layer_id id, double out[4][4]);
 
+// As stp_scene_frame, around one layer, hidden or not. False while it has nothing to draw.
+bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, double aspect);
+
 // Turns each layer whose style spins. False if none does.
 bool stp_scene_advance(stp_scene *scene, double seconds);
 

@@ -60,19 +60,25 @@ static void add_placed(GArray *positions, const affine *to_scene, const double p
     g_array_append_vals(positions, placed, 1);
 }
 
+static GArray *no_positions(void) {
+    return g_array_new(FALSE, FALSE, 3 * sizeof(double));
+}
+
+static void add_survey(GArray *positions, const survey *overview, const affine *pose) {
+    for (size_t point = 0; overview && point < overview->outline_count; point++) {
+        const float *offset = overview->outline[point];
+        double position[3];
+        vector_add_scaled(position, overview->origin, (double[3]){offset[0], offset[1], offset[2]}, 1);
+        add_placed(positions, pose, position);
+    }
+}
+
 // `surveys` has one for each cloud that shows.
 static GArray *cloud_outlines(const stp_scene *scene, const GPtrArray *surveys) {
-    GArray *positions = g_array_new(FALSE, FALSE, 3 * sizeof(double));
-    for (size_t i = 0, next = 0; i < scene->clouds->len; i++) {
-        const cloud *layer = scene_cloud(scene, i);
-        const survey *overview = layer_shows(layer) ? surveys->pdata[next++] : NULL;
-        for (size_t point = 0; overview && point < overview->outline_count; point++) {
-            const float *offset = overview->outline[point];
-            double position[3];
-            vector_add_scaled(position, overview->origin, (double[3]){offset[0], offset[1], offset[2]}, 1);
-            add_placed(positions, &layer->pose, position);
-        }
-    }
+    GArray *positions = no_positions();
+    for (size_t i = 0, next = 0; i < scene->clouds->len; i++)
+        if (layer_shows(scene_cloud(scene, i)))
+            add_survey(positions, surveys->pdata[next++], &scene_cloud(scene, i)->pose);
     return positions;
 }
 
@@ -94,15 +100,18 @@ static void add_lines(GArray *positions, const layer_entry *layer, const box *re
     }
 }
 
+static void add_unless_cloud(GArray *positions, const layer_entry *layer, const box *rest) {
+    for (size_t point = 0; layer->outline && point < layer->outline->len; point++)
+        add_placed(positions, &layer->to_scene, position_at(layer->outline, point));
+    if (layer->placed)
+        add_lines(positions, layer, rest);
+}
+
 static void add_other_layers(GArray *positions, const stp_scene *scene) {
     box rest = scene_bounds(scene, false);
-    for (size_t i = 0; i < scene->layers->len; i++) {
-        const layer_entry *layer = scene_layer(scene, i);
-        for (size_t point = 0; layer->visible && layer->outline && point < layer->outline->len; point++)
-            add_placed(positions, &layer->to_scene, position_at(layer->outline, point));
-        if (layer->visible && layer->placed)
-            add_lines(positions, layer, &rest);
-    }
+    for (size_t i = 0; i < scene->layers->len; i++)
+        if (scene_layer(scene, i)->visible)
+            add_unless_cloud(positions, scene_layer(scene, i), &rest);
 }
 
 static void add_axes(GArray *positions, const stp_scene *scene) {
@@ -145,7 +154,7 @@ static bool fit_slices(stp_scene *scene, stp_camera *camera, double aspect) {
     slice_frame slices;
     pthread_mutex_lock(&scene->lock);
     const layer_entry *layer = scene_slices(scene, &style, &slices);
-    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, 3 * sizeof(double));
+    g_autoptr(GArray) corners = no_positions();
     for (int corner = 0; layer && corner < 8; corner++) {
         double position[3];
         for (int axis = 0; axis < 3; axis++)
@@ -178,6 +187,19 @@ void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view) {
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
     return fit_slices(scene, camera, aspect) || fit(positions, camera, aspect);
+}
+
+bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, double aspect) {
+    g_autoptr(GArray) positions = no_positions();
+    const box nothing_else = box_empty();
+    pthread_mutex_lock(&scene->lock);
+    const layer_entry *layer = scene_find_layer(scene, id);
+    if (layer && layer->points)
+        add_survey(positions, layer->points->overview, &layer->points->pose);
+    else if (layer)
+        add_unless_cloud(positions, layer, &nothing_else);
+    pthread_mutex_unlock(&scene->lock);
+    return fit(positions, camera, aspect);
 }
 
 bool stp_scene_home(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
