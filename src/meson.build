@@ -178,6 +178,7 @@ sources = files(
   'render/view.c',
   'render/volumes.c',
   'render/voxel_field.c',
+  'scene/aside.c',
   'scene/budget.c',
   'scene/cache.c',
   'scene/camera.c',

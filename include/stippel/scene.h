@@ -38,6 +38,11 @@ stp_layer_id stp_scene_add(stp_scene *scene, stp_source *source, stp_error *erro
 void stp_scene_remove(stp_scene *scene, stp_layer_id id);
 void stp_scene_set_visible(stp_scene *scene, stp_layer_id id, bool visible);
 
+// A removal that can be undone. A layer that is set aside is not there for any call but these two and
+// stp_scene_remove, which frees it. It comes back with its id, and at its place in the order.
+void stp_scene_set_aside(stp_scene *scene, stp_layer_id id);
+void stp_scene_put_back(stp_scene *scene, stp_layer_id id);
+
 // Returns when every layer has been looked through once. Damage is no failure: see stp_layer_info.
 bool stp_scene_load(stp_scene *scene, const stp_progress *progress, stp_error *error);
 

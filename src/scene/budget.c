@@ -115,8 +115,13 @@ void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, bloc
         replace_points(scene, slot, points);
     else
         block_release(points);
-    if (!budget_has_room(scene, 0))
+    if (!budget_has_room(scene, 0) && scene->clouds->len > 0)
         evict(scene);
+}
+
+void budget_keep_only_samples(stp_scene *scene, cloud *layer) {
+    for (cloud_slot *slot = layer->slots; slot < layer->slots + layer->slot_count; slot++)
+        replace_points(scene, slot, slot->sample ? block_keep(slot->sample) : NULL);
 }
 
 void budget_drop_outline(stp_scene *scene, const cloud *layer, cloud_slot *slot) {

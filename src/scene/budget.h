@@ -25,3 +25,6 @@ void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, bloc
 
 // Empties a slot that holds only an outline.
 void budget_drop_outline(stp_scene *scene, const cloud *layer, cloud_slot *slot);
+
+// For a cloud that is set aside, which eviction does not reach.
+void budget_keep_only_samples(stp_scene *scene, cloud *layer);

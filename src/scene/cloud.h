@@ -78,7 +78,7 @@ typedef struct {
     atomic_int references;
     stp_layer_id id;
     char name[256], note[512];
-    bool visible, paused, removed;
+    bool visible, paused, aside, removed;
     affine pose;      // applied in drawing; everything else here is where the files say
     float area_scale; // what the pose does to surfaces
 

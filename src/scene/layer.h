@@ -64,6 +64,9 @@ stp_layer_id scene_add_layer(stp_scene *scene, layer_entry *layer);
 layer_entry *scene_find_layer(const stp_scene *scene, stp_layer_id id);
 stp_layer_id scene_insert_layer(stp_scene *scene, layer_entry *layer);
 
+// Does nothing unless that layer is set aside.
+void scene_put_back(stp_scene *scene, stp_layer_id id);
+
 // After layers have come or gone: settles the frame, and every layer in it.
 void scene_layers_changed(stp_scene *scene);
 

@@ -59,7 +59,8 @@ layer_entry *scene_find_layer(const stp_scene *scene, stp_layer_id id) {
 void scene_layers_changed(stp_scene *scene) {
     budget_review(scene);
     // The other layers stay where they are when the cloud that set the frame goes.
-    if (scene->total_points == 0 && scene->layers_coming == 0 && scene->layers->len == scene->clouds->len)
+    if (scene->total_points == 0 && scene->layers_coming == 0 && scene->layers->len == scene->clouds->len &&
+        scene->aside->len == 0)
         frame_reset(&scene->frame);
     scene_place_overlays(scene);
     for (size_t i = 0; i < scene->layers->len; i++)
@@ -135,6 +136,7 @@ stp_layer_id stp_scene_open(stp_scene *scene, const char *path, const stp_progre
 
 void stp_scene_remove(stp_scene *scene, stp_layer_id id) {
     pthread_mutex_lock(&scene->lock);
+    scene_put_back(scene, id);
     layer_entry *layer = scene_find_layer(scene, id);
     cloud *points = layer ? layer->points : NULL;
     g_ptr_array_remove(scene->layers, layer);

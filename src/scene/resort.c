@@ -14,7 +14,8 @@ static bool report(void *user, double fraction) {
     pthread_mutex_lock(&scene->lock);
     bool news = (int)(fraction * 200) != (int)(watching->layer->sort_fraction * 200);
     watching->layer->sort_fraction = fraction;
-    bool going = !scene->stopping && !watching->layer->removed && !watching->layer->paused;
+    bool going =
+        !scene->stopping && !watching->layer->removed && !watching->layer->aside && !watching->layer->paused;
     pthread_mutex_unlock(&scene->lock);
     if (news && scene->options.changed)
         scene->options.changed(scene->options.user);
@@ -61,9 +62,9 @@ void resort_layer(stp_scene *scene, cloud *layer) {
     bool mending = false;
     for (size_t i = 0; i < layer->file_count; i++)
         mending |= layer->files[i].copy_failed;
-    if (!successor || layer->removed) {
+    if (!successor || layer->removed || layer->aside) {
         cloud_release(successor);
-        layer->wants_sort = error.code == STP_ERROR_CANCELLED;
+        layer->wants_sort = error.code == STP_ERROR_CANCELLED || layer->aside;
         if (!layer->wants_sort && mending)
             cloud_note_problem(layer, &error, NULL);
         else if (!layer->wants_sort && !layer->removed)

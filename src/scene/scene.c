@@ -11,6 +11,7 @@ stp_scene *stp_scene_create(stp_context *context, const stp_scene_options *optio
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .work_changed = PTHREAD_COND_INITIALIZER,
                          .layers = g_ptr_array_new(),
+                         .aside = g_ptr_array_new(),
                          .clouds = g_ptr_array_new(),
                          .wishes = g_array_new(FALSE, FALSE, sizeof(wish)),
                          .wish_number = 1};
@@ -28,6 +29,9 @@ void stp_scene_destroy(stp_scene *scene) {
     if (!scene)
         return;
     loader_stop(scene);
+    while (scene->aside->len > 0)
+        stp_scene_remove(scene, ((layer_entry *)scene->aside->pdata[0])->id);
+    g_ptr_array_unref(scene->aside);
     for (size_t i = 0; i < scene->clouds->len; i++)
         cloud_release(scene_cloud(scene, i));
     for (size_t i = 0; i < scene->layers->len; i++)

@@ -23,6 +23,7 @@ struct stp_scene {
     pthread_cond_t work_changed;
     GPtrArray *layers; // of layer_entry
     GPtrArray *clouds; // of the layers that have one
+    GPtrArray *aside;  // of layer_entry, which are in neither of those
     _Atomic stp_layer_id last_id;
     _Atomic uint64_t replacements; // of a layer by its sorted successor
     scene_frame frame;

@@ -121,8 +121,26 @@ TEST(every_option_reads_back_what_it_writes) {
     }
 }
 
+TEST(a_layer_that_was_set_aside_comes_back_in_its_place) {
+    const fixture *self = *state;
+    stp_layer_info first;
+    stp_pose pose;
+    assert_true(stp_layer_get_pose(self->scene, self->box, &pose));
+    stp_layer_id ball = stp_scene_add_shape(self->scene, &(stp_shape){.kind = STP_SHAPE_SPHERE}, &pose, NULL);
+    stp_scene_set_aside(self->scene, self->box);
+    assert_true(stp_scene_layer(self->scene, 0, &first) && first.id == ball);
+    stp_scene_put_back(self->scene, self->box);
+    assert_true(stp_scene_layer(self->scene, 0, &first) && first.id == self->box);
+    stp_scene_set_aside(self->scene, self->box);
+    stp_scene_set_aside(self->scene, ball);
+    stp_scene_remove(self->scene, ball);
+    stp_scene_put_back(self->scene, ball);
+    assert_false(stp_scene_layer(self->scene, 0, &first));
+}
+
 #define WITH_BOX(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 RUN_TESTS(WITH_BOX(the_matrix_scales_then_turns_then_moves), WITH_BOX(a_layer_spins_about_its_own_axis),
           cmocka_unit_test(angles_and_quaternions_agree), WITH_BOX(a_pick_finds_the_place_on_a_mesh),
+          WITH_BOX(a_layer_that_was_set_aside_comes_back_in_its_place),
           cmocka_unit_test(every_option_reads_back_what_it_writes))
