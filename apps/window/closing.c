@@ -26,15 +26,11 @@ void close_or_ask(window *owner) {
         quit(owner);
         return;
     }
-    GtkWidget *dialog =
-        gtk_message_dialog_new(owner->toplevel, GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
-                               GTK_MESSAGE_QUESTION, GTK_BUTTONS_NONE, "Save the scene before closing?");
-    gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog),
-                                             "The changes to it will otherwise be lost.");
-    gtk_window_set_title(GTK_WINDOW(dialog), "Unsaved changes");
-    gtk_dialog_add_buttons(GTK_DIALOG(dialog), "Close _without saving", GTK_RESPONSE_REJECT, "_Cancel",
+    GtkDialog *dialog = question_new(owner->toplevel, "Unsaved changes", "Save the scene before closing?",
+                                     "The changes to it will otherwise be lost.");
+    gtk_dialog_add_buttons(dialog, "Close _without saving", GTK_RESPONSE_REJECT, "_Cancel",
                            GTK_RESPONSE_CANCEL, "_Save", GTK_RESPONSE_ACCEPT, NULL);
-    gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
+    gtk_dialog_set_default_response(dialog, GTK_RESPONSE_ACCEPT);
     g_signal_connect(dialog, "response", G_CALLBACK(on_response), owner);
-    gtk_widget_show(dialog);
+    gtk_widget_show(GTK_WIDGET(dialog));
 }

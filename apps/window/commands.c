@@ -2,6 +2,7 @@
 
 #include "window/editing.h"
 #include "window/file_dialogs.h"
+#include "window/history.h"
 #include "window/matrix_panel.h"
 #include "window/new_shape.h"
 #include "window/opening.h"
@@ -188,6 +189,41 @@ static void reset_pose(window *owner, const command *self) {
     edit_reset_pose(owner->model);
 }
 
+static void zoom_to_layer(window *owner, const command *self) {
+    (void)self;
+    steering_fit_layer(owner->camera, owner->model->selected);
+}
+
+static void bring_here(window *owner, const command *self) {
+    (void)self;
+    double centre[3];
+    steering_centre(owner->camera, centre);
+    steering_stay(owner->camera);
+    edit_move_to(owner->model, centre);
+}
+
+static void undo(window *owner, const command *self) {
+    (void)self;
+    steering_stay(owner->camera);
+    history_undo(owner->model);
+}
+
+static bool can_undo(const window *owner, const command *self) {
+    (void)self;
+    return history_can_undo(owner->model);
+}
+
+static void redo(window *owner, const command *self) {
+    (void)self;
+    steering_stay(owner->camera);
+    history_redo(owner->model);
+}
+
+static bool can_redo(const window *owner, const command *self) {
+    (void)self;
+    return history_can_redo(owner->model);
+}
+
 static void rename_layer(window *owner, const command *self) {
     (void)self;
     side_panel_rename_layer(owner->side_panel);
@@ -268,6 +304,10 @@ static void show_keys(window *owner, const command *self) {
 }
 
 static const command COMMANDS[] = {
+    {"undo", "Layer", "Undo", "<Primary>z", undo, can_undo, NULL, 0},
+    {"redo", "Layer", "Redo", "<Primary><Shift>z <Primary>y", redo, can_redo, NULL, 0},
+    {"zoom-to-layer", "Layer", "Zoom to layer", "j", zoom_to_layer, can_pose, NULL, 0},
+    {"bring-here", "Layer", "Move the layer to what you are looking at", NULL, bring_here, can_pose, NULL, 0},
     {"move", "Layer", "Move by dragging", "m", switch_tool, can_pose, uses_tool, TOOL_MOVE},
     {"rotate", "Layer", "Rotate by dragging", "k", switch_tool, can_pose, uses_tool, TOOL_ROTATE},
     {"scale", "Layer", "Scale by dragging", "z", switch_tool, can_pose, uses_tool, TOOL_SCALE},

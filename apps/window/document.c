@@ -1,5 +1,6 @@
 #include "window/document.h"
 
+#include "window/history.h"
 #include "window/viewpoints.h"
 
 #include <string.h>
@@ -10,7 +11,22 @@ void document_remember_folder(viewer *model, const char *path) {
     model->last_folder = g_path_get_dirname(absolute);
 }
 
-static void set_path(viewer *model, const char *path) {
+char *file_fingerprint(const char *path) {
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, &length, NULL))
+        return NULL;
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, length);
+}
+
+bool document_changed_on_disk(const viewer *model) {
+    g_autofree char *now = model->scene_path ? file_fingerprint(model->scene_path) : NULL;
+    return now && g_strcmp0(now, model->scene_fingerprint) != 0;
+}
+
+static void set_path(viewer *model, const char *path, const char *fingerprint) {
+    g_free(model->scene_fingerprint);
+    model->scene_fingerprint = g_strdup(fingerprint);
     char *copy = g_strdup(path);
     g_free(model->scene_path);
     model->scene_path = copy;
@@ -22,14 +38,15 @@ void document_take_viewpoints(viewer *model, const stp_presentation *stored) {
     viewer_announce(model, CHANGED_DOCUMENT);
 }
 
-void document_adopt(viewer *model, const stp_presentation *stored, const char *path) {
+void document_adopt(viewer *model, const stp_presentation *stored, const char *path,
+                    const char *fingerprint) {
     model->chosen = model->given;
     settings_adopt(&model->chosen, stored);
     g_strlcpy(model->filter, model->chosen.style.where, sizeof model->filter);
     model->trackball = stored->trackball;
     model->auto_rotate = stored->auto_rotate;
     model->shows_demo = !path;
-    set_path(model, path);
+    set_path(model, path, fingerprint);
     document_take_viewpoints(model, stored);
     viewer_announce(model, CHANGED_FIRST_VIEW);
     viewer_refresh(model);
@@ -49,8 +66,9 @@ void document_layers_listed(viewer *model) {
         document_layers_edited(model);
 }
 
-void document_emptied(viewer *model) {
-    set_path(model, NULL);
+void document_start_afresh(viewer *model) {
+    history_clear(model);
+    set_path(model, NULL, NULL);
     model->layers_unsaved = model->lost_a_cloud = model->chosen.has_stored_camera = false;
     if (!model->viewpoints_unsaved)
         g_array_set_size(model->viewpoints, 0);
@@ -97,7 +115,8 @@ bool document_save(const view *shown, const char *path, stp_error *error) {
     if (!document_write(shown, path, error))
         return false;
     document_remember_folder(model, path);
-    set_path(model, path);
+    g_autofree char *fingerprint = file_fingerprint(path);
+    set_path(model, path, fingerprint);
     model->layers_unsaved = model->viewpoints_unsaved = false;
     model->saved_style = model->chosen.style;
     viewer_announce(model, CHANGED_DOCUMENT);

@@ -3,8 +3,9 @@
 
 #include "window/view.h"
 
-// Takes a scene file's style, view and viewpoints, under the command line's options. `path` may be NULL.
-void document_adopt(viewer *model, const stp_presentation *stored, const char *path);
+// Takes a scene file's style, view and viewpoints, under the command line's options. A demo has no `path`
+// and no `fingerprint`.
+void document_adopt(viewer *model, const stp_presentation *stored, const char *path, const char *fingerprint);
 void document_take_viewpoints(viewer *model, const stp_presentation *stored);
 
 // The first is for work that no file holds, such as a shape or a pose. The second is for opening, hiding and
@@ -12,8 +13,14 @@ void document_take_viewpoints(viewer *model, const stp_presentation *stored);
 void document_layers_edited(viewer *model);
 void document_layers_listed(viewer *model);
 
-// When the last layer has gone, so that what is opened next is not saved over the old scene.
-void document_emptied(viewer *model);
+// Before something is opened in an empty window, so that it is not saved over the old scene.
+void document_start_afresh(viewer *model);
+
+// Stands for a file's content; NULL if it cannot be read. For any thread. Free it with g_free.
+char *file_fingerprint(const char *path);
+
+// Whether the scene's file holds something other than what was last read from it or written to it.
+bool document_changed_on_disk(const viewer *model);
 
 bool document_is_unsaved(const viewer *model);
 

@@ -1,8 +1,27 @@
 #include "window/editing.h"
 
 #include "window/document.h"
+#include "window/history.h"
 
 #include <string.h>
+
+// Rough, since they only limit how many removed layers stay in memory.
+enum { BYTES_PER_TRIANGLE = 100, BYTES_PER_VOXEL = 2 };
+
+typedef struct {
+    stp_layer_id id;
+    stp_pose pose;
+} layer_pose;
+
+typedef struct {
+    stp_layer_id id;
+    stp_layer_style style;
+} layer_style;
+
+typedef struct {
+    stp_layer_id id;
+    bool aside;
+} layer_presence;
 
 static bool settle(viewer *model, bool done, const stp_error *error) {
     if (done)
@@ -12,27 +31,81 @@ static bool settle(viewer *model, bool done, const stp_error *error) {
     return done;
 }
 
+// This and the next leave what they have replaced in `other`.
+static bool swap_pose(viewer *model, layer_pose *other) {
+    stp_pose wanted = other->pose;
+    stp_error error;
+    stp_layer_get_pose(model->scene, other->id, &other->pose);
+    if (!settle(model, stp_layer_set_pose(model->scene, other->id, &wanted, &error), &error))
+        return false;
+    viewer_announce(model, CHANGED_MOTION);
+    viewer_refresh_soon(model); // a note may say that it is far from the rest
+    return true;
+}
+
+static bool swap_style(viewer *model, layer_style *other) {
+    stp_layer_style wanted = other->style;
+    stp_error error;
+    stp_layer_get_style(model->scene, other->id, &other->style);
+    bool done = settle(model, stp_layer_set_style(model->scene, other->id, &wanted, &error), &error);
+    viewer_refresh(model);
+    return done;
+}
+
+static void exchange_pose(viewer *model, void *replaced) {
+    swap_pose(model, replaced);
+    viewer_select(model, ((layer_pose *)replaced)->id);
+}
+
+static void exchange_style(viewer *model, void *replaced) {
+    swap_style(model, replaced);
+    viewer_select(model, ((layer_style *)replaced)->id);
+}
+
+static void exchange_presence(viewer *model, void *replaced) {
+    layer_presence *layer = replaced;
+    layer->aside = !layer->aside;
+    (layer->aside ? stp_scene_set_aside : stp_scene_put_back)(model->scene, layer->id);
+    document_layers_listed(model);
+    viewer_refresh(model);
+    if (layer->aside)
+        return;
+    if (viewer_find(model, layer->id)->shape)
+        document_layers_edited(model);
+    viewer_select(model, layer->id);
+}
+
+static void forget_presence(viewer *model, void *replaced) {
+    const layer_presence *layer = replaced;
+    if (layer->aside)
+        stp_scene_remove(model->scene, layer->id);
+}
+
+static const change_kind POSE = {exchange_pose, NULL}, STYLE = {exchange_style, NULL},
+                         PRESENCE = {exchange_presence, forget_presence};
+
 void edit_add_shape(viewer *model, const stp_shape *shape, const stp_pose *pose) {
     stp_error error;
-    stp_layer_id id = stp_scene_add_shape(model->scene, shape, pose, &error);
-    if (!settle(model, id != 0, &error))
+    layer_presence added = {.id = stp_scene_add_shape(model->scene, shape, pose, &error)};
+    if (!settle(model, added.id != 0, &error))
         return;
+    history_record(model,
+                   (history_step){&PRESENCE, "adding a shape", .replaced = g_memdup2(&added, sizeof added)});
     viewer_refresh(model);
-    viewer_select(model, id);
+    viewer_select(model, added.id);
 }
 
 void edit_remove(viewer *model, stp_layer_id id) {
-    for (guint i = 0; i < model->layers->len; i++) {
-        const stp_layer_info *layer = viewer_layer(model, i);
-        // The others stay in the coordinate system that it may have set.
-        model->lost_a_cloud |= layer->id == id && layer->kind == STP_LAYER_POINTS;
-    }
-    stp_scene_remove(model->scene, id);
-    if (model->layers->len == 1 && model->openings == 0)
-        document_emptied(model);
-    else
-        document_layers_listed(model);
-    viewer_refresh(model);
+    const stp_layer_info *layer = viewer_find(model, id);
+    uint64_t bytes = layer->triangles * BYTES_PER_TRIANGLE + layer_voxel_count(layer) * BYTES_PER_VOXEL;
+    // The others stay in the coordinate system that it may have set.
+    model->lost_a_cloud |= layer->kind == STP_LAYER_POINTS;
+    layer_presence removed = {.id = id};
+    exchange_presence(model, &removed);
+    history_record(model,
+                   (history_step){&PRESENCE, "removing a layer",
+                                  .replaced = g_memdup2(&removed, sizeof removed), .held_bytes = bytes});
+    viewer_set_news(model, "Removed; Ctrl+Z brings it back");
 }
 
 void edit_visibility(viewer *model, stp_layer_id id, bool visible) {
@@ -42,9 +115,10 @@ void edit_visibility(viewer *model, stp_layer_id id, bool visible) {
 }
 
 void edit_pose(viewer *model, stp_layer_id id, const stp_pose *pose) {
-    stp_error error;
-    if (settle(model, stp_layer_set_pose(model->scene, id, pose, &error), &error))
-        viewer_announce(model, CHANGED_MOTION);
+    layer_pose other = {id, *pose};
+    if (swap_pose(model, &other))
+        history_record(model,
+                       (history_step){&POSE, "a placement", id, .replaced = g_memdup2(&other, sizeof other)});
 }
 
 void edit_name(viewer *model, const char *name) {
@@ -55,14 +129,20 @@ void edit_name(viewer *model, const char *name) {
     viewer_refresh(model);
 }
 
+void edit_layer_style(viewer *model, stp_layer_id id, const stp_layer_style *style) {
+    layer_style other = {id, *style};
+    if (swap_style(model, &other))
+        history_record(model, (history_step){&STYLE, "a change of style", id,
+                                             .replaced = g_memdup2(&other, sizeof other)});
+}
+
 void edit_layer_option(viewer *model, const stp_option *option, const char *value) {
     stp_layer_style style = model->layer_style;
     stp_error error;
-    settle(model,
-           stp_option_set(option, &style, value, &error) &&
-               stp_layer_set_style(model->scene, model->selected, &style, &error),
-           &error);
-    viewer_refresh(model);
+    if (stp_option_set(option, &style, value, &error))
+        edit_layer_style(model, model->selected, &style);
+    else
+        viewer_notify(model, NOTICE_ERROR, "%s", error.message);
 }
 
 bool can_pose_layer(const viewer *model) {
@@ -75,4 +155,12 @@ void edit_reset_pose(viewer *model) {
     const stp_pose *first = g_hash_table_lookup(model->first_poses, GUINT_TO_POINTER(model->selected));
     edit_pose(model, model->selected,
               first ? first : &(stp_pose){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}});
+}
+
+void edit_move_to(viewer *model, const double place[3]) {
+    stp_pose pose;
+    if (!stp_layer_get_pose(model->scene, model->selected, &pose))
+        return;
+    stp_scene_to_world(model->scene, place, pose.position);
+    edit_pose(model, model->selected, &pose);
 }

@@ -94,8 +94,33 @@ void ask_to_save_scene(window *owner) {
     ask_to_save(owner, "Save scene", "Scenes", SCENES, G_CALLBACK(on_save_scene_response));
 }
 
+static void on_overwrite_response(GtkWidget *dialog, int response, window *owner) {
+    gtk_widget_destroy(dialog);
+    if (response == GTK_RESPONSE_ACCEPT)
+        scene_saver_save(owner->saver, owner->model->scene_path);
+    else if (response == GTK_RESPONSE_REJECT)
+        ask_to_save_scene(owner);
+    else
+        scene_saver_cancel(owner->saver);
+}
+
+static void ask_to_overwrite(window *owner) {
+    flight_set(owner->flying, false);
+    g_autofree char *name = document_name(owner->model);
+    g_autofree char *question = g_strdup_printf("%s has changed on disk. Overwrite it?", name);
+    GtkDialog *dialog = question_new(owner->toplevel, "Changed on disk", question,
+                                     "What another program has written to it will be lost.");
+    gtk_dialog_add_buttons(dialog, "_Overwrite", GTK_RESPONSE_ACCEPT, "Save _as…", GTK_RESPONSE_REJECT,
+                           "_Cancel", GTK_RESPONSE_CANCEL, NULL);
+    gtk_dialog_set_default_response(dialog, GTK_RESPONSE_CANCEL);
+    g_signal_connect(dialog, "response", G_CALLBACK(on_overwrite_response), owner);
+    gtk_widget_show(GTK_WIDGET(dialog));
+}
+
 void save_scene_or_ask(window *owner) {
-    if (owner->model->scene_path)
+    if (document_changed_on_disk(owner->model))
+        ask_to_overwrite(owner);
+    else if (owner->model->scene_path)
         scene_saver_save(owner->saver, owner->model->scene_path);
     else
         ask_to_save_scene(owner);

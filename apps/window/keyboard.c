@@ -1,5 +1,6 @@
 #include "window/keyboard.h"
 
+#include "window/history.h"
 #include "window/widgets.h"
 
 // In distances to the target per second.
@@ -100,10 +101,17 @@ static bool type(keyboard *self, guint key) {
     return gtk_window_propagate_key_event(self->toplevel, &event->key);
 }
 
+// One that is pressed or repeats during a drag does not start another gesture.
+static bool is_modifier(guint key) {
+    return key >= GDK_KEY_Shift_L && key <= GDK_KEY_Hyper_R;
+}
+
 static gboolean on_key_pressed(GtkEventController *controller, guint key, guint code,
                                GdkModifierType modifiers, keyboard *self) {
     (void)controller;
     GtkWidget *shown = self->camera->view->widget;
+    if (!is_modifier(key))
+        history_begin_gesture(self->camera->model);
     if (is_typing(shown))
         return type(self, key);
     if (!gtk_widget_get_mapped(shown) || modifiers & (GDK_CONTROL_MASK | GDK_MOD1_MASK | GDK_SUPER_MASK))

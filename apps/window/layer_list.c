@@ -36,7 +36,7 @@ static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
     return label;
 }
 
-static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
+static layer_row *new_row(layer_list *self, const stp_layer_info *layer) {
     GtkWidget *box = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
     layer_row *row = widget_state(box, sizeof *row);
     *row = (layer_row){.model = self->model, .id = layer->id, .item = gtk_list_box_row_new(), .box = box};
@@ -59,7 +59,6 @@ static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
     row->crs = add_detail(row, label_new("", "dim-label caption"));
     row->note = add_detail(row, wrapped_label_new("", "dim-label caption"));
     row->problem = add_detail(row, wrapped_label_new("", "problem caption"));
-    gtk_container_add(GTK_CONTAINER(self->box), row->item);
     gtk_widget_show_all(row->item);
     return row;
 }
@@ -118,7 +117,13 @@ static void update_row(layer_list *self, layer_row *row, const stp_layer_info *l
     label_show_if_any(row->problem, layer->problem.code != STP_OK ? layer->problem.message : "");
 }
 
-// Layers keep their order and new ones come last, so one pass matches rows to layers.
+static void add_row(layer_list *self, guint index) {
+    layer_row *row = new_row(self, viewer_layer(self->model, index));
+    gtk_list_box_insert(GTK_LIST_BOX(self->box), row->item, (int)index);
+    update_row(self, row, viewer_layer(self->model, index));
+}
+
+// Rows and layers are both in the order of their ids, so one pass matches them.
 static void update(void *user) {
     layer_list *self = user;
     g_autoptr(GList) boxes = gtk_container_get_children(GTK_CONTAINER(self->box));
@@ -126,13 +131,15 @@ static void update(void *user) {
     self->updating = true;
     for (GList *box = boxes; box; box = box->next) {
         layer_row *row = g_object_get_data(box->data, "row");
+        while (next < count && viewer_layer(self->model, next)->id < row->id)
+            add_row(self, next++);
         if (next < count && viewer_layer(self->model, next)->id == row->id)
             update_row(self, row, viewer_layer(self->model, next++));
         else
             gtk_widget_destroy(row->item);
     }
-    for (; next < count; next++)
-        update_row(self, add_row(self, viewer_layer(self->model, next)), viewer_layer(self->model, next));
+    while (next < count)
+        add_row(self, next++);
     self->updating = false;
 }
 

@@ -33,8 +33,10 @@ static void update(void *user) {
         return;
     (self->shown == layer->id ? value_entry_update : value_entry_reset)(self->name, layer->name);
     self->shown = layer->id;
-    for (size_t i = 0; stp_layer_options()[i].name; i++)
-        gtk_widget_set_visible(self->rows[i], is_of_use(self->model, layer, &stp_layer_options()[i]));
+    for (size_t i = 0; stp_layer_options()[i].name; i++) {
+        if (self->rows[i])
+            gtk_widget_set_visible(self->rows[i], is_of_use(self->model, layer, &stp_layer_options()[i]));
+    }
     gtk_widget_set_visible(self->place, layer->kind != STP_LAYER_MISSING);
     gtk_widget_set_visible(self->look, layer->kind != STP_LAYER_MISSING);
 }
@@ -47,6 +49,8 @@ static void on_named(void *user, GtkWidget *entry, const char *text) {
 static GtkWidget *add_place_section(GtkWidget *page, steering *camera) {
     GtkWidget *heading = NULL, *section = add_section(page, "Placement", &heading);
     box_add(heading, as_small_button(command_button("reset-pose", "Reset", NULL)), false);
+    add_pair(section, command_button("zoom-to-layer", "Zoom to layer", NULL),
+             command_button("bring-here", "Bring here", NULL));
     GtkWidget *tools = box_new(GTK_ORIENTATION_HORIZONTAL, 0, "linked");
     gtk_box_set_homogeneous(GTK_BOX(tools), TRUE);
     box_add(tools, command_button("move", "Move", NULL), true);
@@ -63,6 +67,8 @@ static void add_options(layer_page *self, GtkSizeGroup *labels) {
     GtkWidget *switches = NULL;
     for (size_t i = 0; stp_layer_options()[i].name; i++) {
         const stp_option *option = &stp_layer_options()[i];
+        if (option->kinds == 1u << STP_LAYER_VOLUME)
+            continue;
         GtkWidget *control = option_control_new(self->model, option);
         if (option->type != STP_OPTION_SWITCH) {
             self->rows[i] = add_labelled(self->look, labels, option->label, control);

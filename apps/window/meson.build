@@ -13,6 +13,7 @@ window_sources = files(
   'file_dialogs.c',
   'filter_entry.c',
   'flight.c',
+  'history.c',
   'keyboard.c',
   'layer_drag.c',
   'layer_list.c',

@@ -9,6 +9,7 @@ typedef struct {
     char *name; // a path, or the name of a demo
     bool is_demo;
     stp_presentation *shown; // NULL unless it is a scene whose layers have been added
+    char *fingerprint;       // of a scene file
     stp_error error, style_error;
 } input;
 
@@ -26,6 +27,7 @@ static void free_opening(void *data) {
     for (size_t i = 0; i < self->count; i++) {
         g_free(self->inputs[i].name);
         g_free(self->inputs[i].shown);
+        g_free(self->inputs[i].fingerprint);
     }
     g_free(self->inputs);
     g_free(self);
@@ -40,6 +42,7 @@ static bool report_share(void *user, double fraction) {
 static bool add_layers(stp_scene *scene, input *source, const stp_progress *progress, stp_error *error) {
     if (!source->is_demo && stp_identify(source->name) != STP_FILE_SCENE)
         return stp_scene_open(scene, source->name, progress, error);
+    source->fingerprint = source->is_demo ? NULL : file_fingerprint(source->name);
     stp_scene_file *file = (source->is_demo ? stp_scene_file_demo : stp_scene_file_read)(source->name, error);
     source->shown = file ? g_new0(stp_presentation, 1) : NULL;
     bool added = file && stp_scene_add_file(scene, file, source->shown, progress, error);
@@ -88,7 +91,7 @@ static void finish(void *data) {
         if (!source->is_demo)
             recent_add(source->name);
         if (source->shown && may_adopt)
-            document_adopt(model, source->shown, source->is_demo ? NULL : source->name);
+            document_adopt(model, source->shown, source->is_demo ? NULL : source->name, source->fingerprint);
         else if (source->shown)
             document_take_viewpoints(model, source->shown);
         added |= !source->shown || !may_adopt;
@@ -114,6 +117,8 @@ void open_demo_and_paths(viewer *model, const char *demo, const char *const *pat
     self->model = model;
     self->inputs = g_new0(input, g_strv_length((char **)paths) + 1);
     self->into_empty_window = model->layers->len == 0 && model->openings == 0;
+    if (self->into_empty_window)
+        document_start_afresh(model);
     if (demo)
         add_input(self, demo, true);
     for (size_t i = 0; paths[i]; i++)

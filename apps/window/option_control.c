@@ -211,8 +211,7 @@ static void build_color(control *self) {
         return;
     }
     gtk_box_set_spacing(GTK_BOX(self->box), 8);
-    if (takes_auto(self))
-        add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_color_picked), self), false);
+    add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_color_picked), self), false);
     GtkWidget *button = add_part(self, 1, gtk_color_button_new_with_rgba(&FIRST_OFFER), true);
     add_style_classes(button, "compact");
     gtk_widget_set_focus_on_click(button, FALSE);
@@ -227,7 +226,9 @@ static void show_color(control *self) {
     }
     uint32_t color = *(const uint32_t *)value_of(self);
     GdkRGBA shown = {(color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0, 1};
-    show_auto(self, color == 0);
+    // The layer's own colours may be many, so no swatch can stand for them.
+    check_quietly(self->parts[0], color == 0, self);
+    gtk_widget_set_visible(self->parts[1], color != 0);
     if (color != 0)
         gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->parts[1]), &shown);
 }

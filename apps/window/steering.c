@@ -144,6 +144,15 @@ void steering_fit(steering *self) {
         glide(self, &camera, FRAMING_FITTED);
 }
 
+void steering_fit_layer(steering *self, stp_layer_id id) {
+    stp_camera camera = destination(self);
+    if (!stp_layer_frame(self->model->scene, id, &camera, aspect_of(self)))
+        return;
+    // The limits of zooming count from here, since a layer may be tiny beside the whole.
+    self->fitted_distance = camera.distance;
+    steering_go_to(self, &camera);
+}
+
 void steering_home(steering *self) {
     stp_camera camera;
     if (place_as_asked(self, &camera))
@@ -230,20 +239,20 @@ bool steering_uses_pivot(const steering *self) {
            seen[0] <= self->view->width && seen[1] <= self->view->height;
 }
 
-static void centre_of_turning(const steering *self, double centre[3]) {
+void steering_centre(const steering *self, double centre[3]) {
     memcpy(centre, steering_uses_pivot(self) ? self->pivot : self->model->camera.target, sizeof self->pivot);
 }
 
 void steering_orbit(steering *self, double right_degrees, double down_degrees) {
     double centre[3];
-    centre_of_turning(self, centre);
+    steering_centre(self, centre);
     stp_camera_orbit(&self->model->camera, centre, -right_degrees, down_degrees);
     moved(self, framing_after_a_turn(self));
 }
 
 void steering_tumble(steering *self, const double from[2], const double to[2]) {
     double centre[3];
-    centre_of_turning(self, centre);
+    steering_centre(self, centre);
     stp_camera_tumble(&self->model->camera, centre, self->view->width, self->view->height, from, to);
     moved(self, framing_after_a_turn(self));
 }
@@ -253,7 +262,7 @@ void steering_turn(steering *self, double degrees) {
     if (self->glide_tick || (self->framing <= FRAMING_FITTED && viewer_is_busy(self->model)))
         return;
     double centre[3];
-    centre_of_turning(self, centre);
+    steering_centre(self, centre);
     stp_camera_orbit(&self->model->camera, centre, degrees, 0);
     steering_stay(self);
 }

@@ -30,8 +30,9 @@ typedef struct {
 // Free it with g_free, after the view's widget.
 steering *steering_create(view *shown);
 
-// These three glide. A standard view keeps the place and the zoom, unless the whole of the data is in view.
+// These four glide. A standard view keeps the place and the zoom, unless the whole of the data is in view.
 void steering_fit(steering *self);
+void steering_fit_layer(steering *self, stp_layer_id id);
 void steering_home(steering *self);
 void steering_show_side(steering *self, stp_view side);
 
@@ -52,6 +53,9 @@ void steering_set_pivot(steering *self, const double position[3]);
 
 // Whether orbiting turns around the chosen pivot, which it does while that is in the picture.
 bool steering_uses_pivot(const steering *self);
+
+// That pivot, or else the camera's target.
+void steering_centre(const steering *self, double centre[3]);
 
 // Around the pivot, and around the eye. Degrees count to the right and down, as the pointer moves.
 void steering_orbit(steering *self, double right_degrees, double down_degrees);

@@ -52,6 +52,7 @@ void viewer_destroy(viewer *self) {
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
     g_free(self->scene_path);
+    g_free(self->scene_fingerprint);
     g_free(self->last_folder);
     g_array_unref(self->layers);
     g_free(self->news);
@@ -84,8 +85,12 @@ void viewer_announce(viewer *self, unsigned changes) {
     }
 }
 
+uint64_t layer_voxel_count(const stp_layer_info *layer) {
+    return layer->dims[0] * layer->dims[1] * layer->dims[2] * layer->frames;
+}
+
 uint64_t layer_element_count(const stp_layer_info *layer) {
-    return layer->points + layer->triangles + layer->lines + layer->labels;
+    return layer->points + layer->triangles + layer->lines + layer->labels + layer_voxel_count(layer);
 }
 
 // Waits for the end of the reading, since the message says how much is left out.
@@ -93,6 +98,7 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
     static const char *const NOTHING[] = {[STP_LAYER_POINTS] = "no points",
                                           [STP_LAYER_MESH] = "no triangles",
                                           [STP_LAYER_LINES] = "nothing to draw",
+                                          [STP_LAYER_VOLUME] = "no voxels",
                                           [STP_LAYER_MISSING] = "nothing"};
     bool damaged = layer->problem.code != STP_OK;
     if (layer->loading || layer->paused || (!damaged && layer_element_count(layer) > 0) ||
@@ -108,7 +114,7 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
 static void report_late_note(viewer *self, const stp_layer_info *layer, const GArray *before) {
     for (guint i = 0; i < before->len; i++) {
         const stp_layer_info *old = &g_array_index(before, stp_layer_info, i);
-        if (old->id == layer->id && strcmp(old->note, layer->note) != 0)
+        if (old->id == layer->id && !strstr(old->note, layer->note))
             viewer_notify(self, NOTICE_WARNING, "%s: %s", layer->name, layer->note);
     }
 }
@@ -191,12 +197,16 @@ const stp_layer_info *viewer_layer(const viewer *self, size_t index) {
     return &g_array_index(self->layers, stp_layer_info, index);
 }
 
-const stp_layer_info *viewer_selected(const viewer *self) {
+const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id) {
     for (guint i = 0; i < self->layers->len; i++) {
-        if (viewer_layer(self, i)->id == self->selected)
+        if (viewer_layer(self, i)->id == id)
             return viewer_layer(self, i);
     }
     return NULL;
+}
+
+const stp_layer_info *viewer_selected(const viewer *self) {
+    return viewer_find(self, self->selected);
 }
 
 void viewer_select(viewer *self, stp_layer_id id) {

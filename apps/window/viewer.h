@@ -47,12 +47,17 @@ typedef struct {
     GArray *viewpoints; // of stp_viewpoint
 
     // See document.h.
-    char *scene_path; // or NULL
+    char *scene_path;        // or NULL
+    char *scene_fingerprint; // of that file when it was read or written
     bool layers_unsaved, viewpoints_unsaved;
     stp_style saved_style;
     bool shows_demo;
     // After either of these, the layers' files alone may not give the same coordinates.
     bool lost_a_cloud, read_a_scene_file;
+
+    // See history.h. The latest of each comes last.
+    GQueue done, undone;
+    bool gesture_has_step;
 
     bool used_network;  // a URL has been asked for
     char *last_folder;  // that a file was opened from, or NULL
@@ -86,7 +91,8 @@ void viewer_refresh(viewer *self);
 void viewer_refresh_soon(viewer *self);
 
 const stp_layer_info *viewer_layer(const viewer *self, size_t index);
-const stp_layer_info *viewer_selected(const viewer *self); // NULL without layers
+const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id); // or NULL
+const stp_layer_info *viewer_selected(const viewer *self);              // NULL without layers
 void viewer_select(viewer *self, stp_layer_id id);
 void viewer_set_tool(viewer *self, drag_tool tool);
 bool viewer_has_layer_of(const viewer *self, stp_layer_kind kind); // hidden or not
@@ -111,5 +117,7 @@ void viewer_clear_notices(viewer *self);
 void viewer_set_hint(viewer *self, const char *hint);
 void viewer_set_news(viewer *self, const char *news);
 
-// Points, triangles, lines and labels together.
+uint64_t layer_voxel_count(const stp_layer_info *layer); // of all its frames
+
+// Points, triangles, lines, labels and voxels together.
 uint64_t layer_element_count(const stp_layer_info *layer);

@@ -1,8 +1,16 @@
 #include "window/viewpoints.h"
 
+#include "window/history.h"
+
 #include <string.h>
 
 enum { ROOM_FOR_A_NUMBER = 5 };
+
+typedef struct {
+    size_t index;
+    bool listed;
+    stp_viewpoint viewpoint; // while it is not
+} viewpoint_presence;
 
 stp_viewpoint *viewpoint_at(const viewer *model, size_t index) {
     return &g_array_index(model->viewpoints, stp_viewpoint, index);
@@ -40,7 +48,7 @@ static void changed(viewer *model) {
     viewer_announce(model, CHANGED_DOCUMENT);
 }
 
-bool viewpoints_append(viewer *model, const stp_viewpoint *added) {
+static bool insert(viewer *model, size_t index, const stp_viewpoint *added) {
     if (model->viewpoints->len == STP_MOST_VIEWPOINTS) {
         viewer_notify(model, NOTICE_WARNING, "A scene holds at most %d viewpoints", STP_MOST_VIEWPOINTS);
         return false;
@@ -48,15 +56,37 @@ bool viewpoints_append(viewer *model, const stp_viewpoint *added) {
     stp_viewpoint copy = *added;
     if (is_taken(model, copy.name))
         number_name(model, copy.name, added->name, 2);
-    g_array_append_val(model->viewpoints, copy);
+    g_array_insert_val(model->viewpoints, index, copy);
     return true;
 }
 
+bool viewpoints_append(viewer *model, const stp_viewpoint *added) {
+    return insert(model, model->viewpoints->len, added);
+}
+
+static void exchange_presence(viewer *model, void *replaced) {
+    viewpoint_presence *other = replaced;
+    if (other->listed) {
+        other->viewpoint = *viewpoint_at(model, other->index);
+        g_array_remove_index(model->viewpoints, other->index);
+    }
+    other->index = MIN(other->index, model->viewpoints->len);
+    other->listed = !other->listed && insert(model, other->index, &other->viewpoint);
+    changed(model);
+}
+
+static void add_or_remove(viewer *model, viewpoint_presence *wanted, const char *name) {
+    static const change_kind PRESENCE = {exchange_presence, NULL};
+    bool was_listed = wanted->listed;
+    exchange_presence(model, wanted);
+    if (wanted->listed != was_listed)
+        history_record(model, (history_step){&PRESENCE, name, .replaced = g_memdup2(wanted, sizeof *wanted)});
+}
+
 void viewpoints_add_present(viewer *model) {
-    stp_viewpoint added = {.camera = model->camera};
-    number_name(model, added.name, "View", model->viewpoints->len + 1);
-    if (viewpoints_append(model, &added))
-        changed(model);
+    viewpoint_presence added = {.index = model->viewpoints->len, .viewpoint.camera = model->camera};
+    number_name(model, added.viewpoint.name, "View", model->viewpoints->len + 1);
+    add_or_remove(model, &added, "adding a viewpoint");
 }
 
 void viewpoints_rename(viewer *model, size_t index, const char *name) {
@@ -73,6 +103,5 @@ void viewpoints_rename(viewer *model, size_t index, const char *name) {
 }
 
 void viewpoints_remove(viewer *model, size_t index) {
-    g_array_remove_index(model->viewpoints, index);
-    changed(model);
+    add_or_remove(model, &(viewpoint_presence){.index = index, .listed = true}, "removing a viewpoint");
 }

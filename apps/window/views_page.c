@@ -81,16 +81,6 @@ static void update(void *user) {
     gtk_widget_set_visible(self->explanation, self->row_count < 2);
 }
 
-static void add_pair(GtkWidget *section, GtkWidget *first, GtkWidget *second) {
-    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
-    gtk_box_set_homogeneous(GTK_BOX(row), TRUE);
-    add_style_classes(first, "compact");
-    add_style_classes(second, "compact");
-    box_add(row, first, true);
-    box_add(row, second, true);
-    box_add(section, row, false);
-}
-
 GtkWidget *views_page_new(steering *camera) {
     GtkWidget *page = box_new(GTK_ORIENTATION_VERTICAL, 12, NULL);
     views_page *self = widget_state(page, sizeof *self);

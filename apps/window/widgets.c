@@ -202,6 +202,16 @@ GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *te
     return row;
 }
 
+void add_pair(GtkWidget *section, GtkWidget *first, GtkWidget *second) {
+    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
+    gtk_box_set_homogeneous(GTK_BOX(row), TRUE);
+    add_style_classes(first, "compact");
+    add_style_classes(second, "compact");
+    box_add(row, first, true);
+    box_add(row, second, true);
+    box_add(section, row, false);
+}
+
 void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions) {
     GtkFileFilter *filter = gtk_file_filter_new();
     gtk_file_filter_set_name(filter, name);
@@ -215,6 +225,13 @@ void add_file_filter(GtkFileChooser *chooser, const char *name, const char *exte
     if (!extensions)
         gtk_file_filter_add_pattern(filter, "*");
     gtk_file_chooser_add_filter(chooser, filter);
+}
+
+GtkDialog *question_new(GtkWindow *parent, const char *title, const char *question, const char *explanation) {
+    GtkWidget *dialog = gtk_message_dialog_new(parent, GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
+                                               GTK_MESSAGE_QUESTION, GTK_BUTTONS_NONE, "%s", question);
+    g_object_set(dialog, "title", title, "secondary-text", explanation, NULL);
+    return GTK_DIALOG(dialog);
 }
 
 void copy_to_clipboard(const char *text) {

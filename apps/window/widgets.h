@@ -63,8 +63,14 @@ GtkWidget *add_section(GtkWidget *page, const char *title, GtkWidget **heading);
 // Adds a control with a label before it, and returns their row.
 GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *text, GtkWidget *control);
 
+// Adds a row of two buttons of the same width.
+void add_pair(GtkWidget *section, GtkWidget *first, GtkWidget *second);
+
 // `extensions` have spaces between them and match in any case. NULL matches every file.
 void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions);
+
+// A modal dialog, which has no buttons yet.
+GtkDialog *question_new(GtkWindow *parent, const char *title, const char *question, const char *explanation);
 
 void copy_to_clipboard(const char *text);
 

@@ -4,6 +4,7 @@
 #include "window/closing.h"
 #include "window/document.h"
 #include "window/file_dialogs.h"
+#include "window/history.h"
 #include "window/keyboard.h"
 #include "window/mouse.h"
 #include "window/notice_bar.h"
@@ -62,12 +63,13 @@ static void update_page_and_title(void *user) {
         if (gtk_stack_get_visible_child(GTK_STACK(self->pages)) == self->workspace)
             gtk_widget_grab_focus(self->view->widget);
     }
+    bool unsaved = document_is_unsaved(self->model), named = layers > 0 || unsaved;
     g_autofree char *name = document_name(self->model);
-    g_autoptr(GString) title = g_string_new(layers > 0 && document_is_unsaved(self->model) ? "*" : "");
-    g_string_append(title, layers > 0 ? name : "");
+    g_autoptr(GString) title = g_string_new(unsaved ? "*" : "");
+    g_string_append(title, named ? name : "");
     if (layers > 1 && !self->model->scene_path)
         g_string_append_printf(title, " and %u more", layers - 1);
-    g_string_append(title, layers > 0 ? " – stippel" : "stippel");
+    g_string_append(title, named ? " – stippel" : "stippel");
     if (g_strcmp0(gtk_window_get_title(self->toplevel), title->str) != 0)
         gtk_window_set_title(self->toplevel, title->str);
 }
@@ -103,6 +105,14 @@ static gboolean on_delete(window *self) {
     return GDK_EVENT_STOP;
 }
 
+static void watch_presses(window *self) {
+    GtkWidget *widget = GTK_WIDGET(self->toplevel);
+    GtkEventController *presses = widget_keep(widget, gtk_gesture_drag_new(widget));
+    gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(presses), 0);
+    gtk_event_controller_set_propagation_phase(presses, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(presses, "drag-begin", G_CALLBACK(history_begin_gesture), self->model);
+}
+
 window *window_create(GtkApplication *application, const settings *chosen, stp_context *context,
                       timings *times) {
     viewer *model = viewer_create(chosen, context);
@@ -122,6 +132,7 @@ window *window_create(GtkApplication *application, const settings *chosen, stp_c
     self->saver = scene_saver_attach(shown);
     mouse_attach(self->camera, self->flying, animation_attach(self->camera, self->flying, self->touring));
     keyboard_attach(self->toplevel, self->camera, self->flying);
+    watch_presses(self);
     accept_dropped_files(self);
     lay_out(self);
     actions_install(self);
@@ -170,6 +181,7 @@ void window_destroy(window *self) {
     gtk_widget_hide(GTK_WIDGET(self->toplevel));
     gdk_display_flush(gdk_display_get_default());
     tasks_abandon(self->model);
+    history_clear(self->model);
     g_clear_object(&self->dialog);
     gtk_widget_destroy(GTK_WIDGET(self->toplevel));
     g_free(self->camera);

@@ -67,6 +67,8 @@ class WindowCase(unittest.TestCase):
         """Returns the window and its picture, once that is complete."""
         window = self.start(self.site, *PLAIN, *view, *arguments, **environment)
         window.wait_for_picture(lambda picture: picture.any(), "the first points")
+        # On a busy machine the last refresh, which may move the camera, comes after a long quiet.
+        window.find("Drag to orbit.*", "label")
         return window, self.settled_picture()
 
     def wakeups(self):

@@ -6,13 +6,14 @@ from PIL import Image
 
 import models
 import scans
-from case import HEIGHT, PLAIN, POINTS, POSITION, WIDTH, FileCase, WindowCase
+from case import HEIGHT, PLAIN, POINTS, POSITION, WIDTH, FileCase, WindowCase, camera_at
 from desktop import wait_for, xdotool
 from models import SLAB
 from scans import BLUE, GREEN, RED, ROOF, area, middle, near
 
 UNLIT = ("--shading", "unlit")
 TALL = ("--size", f"{WIDTH}x760")  # so that the whole of the layer's page shows
+TOP_OF_SITE = camera_at((50, 49, 300), (50, 50, 30))
 
 
 class Style(FileCase):
@@ -58,12 +59,16 @@ class Layers(WindowCase):
         slab = models.write_slab(self.folder / "slab.ply")
         window, first = self.show_site(parcel, slab, *UNLIT)
         window.find("2 triangles, 1 line")
+        window.wait_for_state("Move", "toggle", "SENSITIVE")
         start = middle(first, BLUE)
         xdotool("keydown", "ctrl")
         self.drag_by(1, start, (60, 90))
         xdotool("keyup", "ctrl")
         moved = window.wait_for_picture(lambda now: near(middle(now, BLUE), start + (60, 90)), "the move")
         self.assertTrue(near(middle(moved, RED), middle(first, RED), 1), "the camera stays")
+        xdotool("key", "ctrl+z")
+        self.wait_for_same(first)
+        xdotool("key", "ctrl+shift+z")
         xdotool("key", "k")
         self.drag_by(1, (50, 50), (180, 0))
         self.wait_for_numbers("Rotation", (0, 0, 90), 0.01)
@@ -85,6 +90,28 @@ class Layers(WindowCase):
         self.assertIsNone(window.look("Wireframe"))
         self.enter("Position X", "500030")
         self.wait_for_roof(lambda at: at[0] < middle(first, RED)[0] - 80, "the cloud to move west")
+
+    def test_a_far_model_is_found_and_removals_are_undone(self):
+        model = self.folder / "local.off"
+        model.write_text("OFF 4 1 0\n0 0 0\n20 0 0\n20 20 0\n0 20 0\n4 0 1 2 3\n")
+        window = self.start(self.site, model, *PLAIN, *UNLIT, "--solid-color", "#0000ff", *TOP_OF_SITE)
+        self.wait_for_colour(RED)
+        window.click("local.off", "label")
+        window.click("Bring here")
+        self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 30), 0.01)
+        window.click("Zoom to layer")
+        window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 3, "the model, close up")
+        for name in "site.las", "local.off":
+            window.click(f"Remove {name}")
+            window.wait_until_gone(f"Remove {name}")
+        window.wait_for_focus("*scene – stippel")
+        xdotool("key", "ctrl+z", "ctrl+z")
+        window.wait_for_focus("*site.las and 1 more – stippel")
+        self.wait_for_colour(RED)
+        xdotool("key", "ctrl+z")
+        self.wait_for_numbers("Position", (10, 10, 0), 0.01)
+        xdotool("key", "ctrl+y", "ctrl+y")
+        window.wait_until_gone("Remove site.las")
 
     def test_shapes_go_to_the_middle_or_the_pivot(self):
         window, first = self.show_site()

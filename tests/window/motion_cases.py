@@ -79,3 +79,5 @@ class Motion(WindowCase):
             self.assertIsNone(window.look(PLAYING))
         window.click("Remove View 1")
         wait_for(lambda: self.text_of("Name of viewpoint 1") == "roof", "the other viewpoint to be left")
+        xdotool("key", "ctrl+z")
+        wait_for(lambda: self.text_of("Name of viewpoint 1") == "View 1", "the first viewpoint to come back")
