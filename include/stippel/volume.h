@@ -47,7 +47,7 @@ typedef struct {
     double min[3], max[3]; // of the voxels' centres
     bool anatomical;       // the file says which way the patient lies
     bool uneven;
-    double value_min, value_max, value_mean; // in real units, over all frames and channels, without NAN
+    double value_min, value_max, value_mean; // in real units, of the first frame's channels, without NAN
     const uint64_t *histogram;               // of a sample of the voxels, in STP_HISTOGRAM_BINS
     double histogram_range[2];
     const stp_series *series; // of a DICOM folder that holds several, the largest first
