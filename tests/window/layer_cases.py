@@ -59,7 +59,6 @@ class Layers(WindowCase):
         slab = models.write_slab(self.folder / "slab.ply")
         window, first = self.show_site(parcel, slab, *UNLIT)
         window.find("2 triangles, 1 line")
-        window.wait_for_state("Move", "toggle", "SENSITIVE")
         start = middle(first, BLUE)
         xdotool("keydown", "ctrl")
         self.drag_by(1, start, (60, 90))

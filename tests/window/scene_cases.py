@@ -92,7 +92,7 @@ class OpenScene(SceneCase):
         edited = scene.read_text().replace("above", "over")
         scene.write_text(edited)
         xdotool("key", "ctrl+s")
-        window.wait_for_focus("Changed on disk")
+        window.find("old.stippel has changed on disk.*", "label")
         self.assertEqual(scene.read_text(), edited)
         window.click("Overwrite", "push button")
         window.find("Saved old.stippel")
