@@ -69,6 +69,7 @@ typedef struct {
     int samples;      // of each pixel, for those
     volume_plan volumes;
     bool inset; // it is one of a picture's panels, and what it does not draw is still needed
+    const stp_progress *progress; // may cancel the drawing of volumes; NULL outside a frame
 } plan;
 
 static inline planned_block *plan_block(const plan *drawn, size_t index) {

@@ -178,9 +178,11 @@ static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_pictur
             drawn->points_per_pixel == COMPLETE_POINTS_PER_PIXEL && drawn->filter_boost <= MOST_PREVIEW_BOOST;
         drawn->filter_boost = fminf(drawn->filter_boost, MOST_PREVIEW_BOOST);
     }
+    drawn->progress = frame->detail == STP_DETAIL_LOADED ? frame->progress : NULL;
     bool done = frame->detail == STP_DETAIL_COMPLETE
                     ? draw_complete(renderer, frame, picture, error)
                     : draw_pass(renderer, 0, renderer->visible->len, picture, error);
+    drawn->progress = NULL;
     selection_clear(renderer->visible);
     result->points_drawn = drawn->points_drawn;
     result->chunks_drawn = drawn->blocks_drawn;

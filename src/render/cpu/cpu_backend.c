@@ -181,10 +181,10 @@ static bool draw(backend *base, const plan *drawn, bool first, stp_picture *pict
     pool_run(self->workers, (size_t)job.columns * (size_t)job.rows, draw_tile, &job);
     if (picture)
         g_clear_pointer(&self->earlier, g_free);
-    return (!job.out_of_memory &&
-            (!has_surfaces || draw_surfaces(drawn, self->workers, &self->scratch, self->surface_tiles,
-                                            job.depths, picture->pixels))) ||
-           FAIL_MEMORY(error, "drawing");
+    if (job.out_of_memory)
+        return FAIL_MEMORY(error, "drawing");
+    return !has_surfaces || draw_surfaces(drawn, self->workers, &self->scratch, self->surface_tiles,
+                                          job.depths, picture->pixels, error);
 }
 
 static void destroy(backend *base) {

@@ -102,13 +102,13 @@ typedef struct {
 typedef struct {
     const plan *drawn;
     visible_patch *patches;
-    size_t columns;
+    size_t columns, tile_count;
     surface_bin *bins;
     uint32_t *binned;
     surface_tile **tiles;
     const float *depths;
     uint32_t *pixels;
-    atomic_bool out_of_memory;
+    atomic_bool out_of_memory, cancelled;
 } surface_pass;
 
 // Only counts while `binned` is NULL.
@@ -138,7 +138,11 @@ static void draw_surface_tile(void *argument, size_t index, int worker) {
     const bool misty = volumes->count > 0 && volumes->left < left + SURFACE_TILE_WIDTH &&
                        volumes->right >= left && volumes->top < top + SURFACE_TILE_HEIGHT &&
                        volumes->bottom >= top;
-    if (bin->count == 0 && !misty)
+    // Only one worker asks, since reports must come one at a time.
+    if (misty && worker == 0 &&
+        !progress_report(job->drawn->progress, (double)index / (double)job->tile_count, NULL))
+        job->cancelled = true;
+    if (job->cancelled || (bin->count == 0 && !misty))
         return;
     if (!job->tiles[worker] && (job->tiles[worker] = bulk_allocate(sizeof(surface_tile))))
         memset(job->tiles[worker], 0, sizeof(surface_tile));
@@ -160,7 +164,7 @@ static void draw_surface_tile(void *argument, size_t index, int worker) {
 }
 
 bool draw_surfaces(const plan *drawn, pool *workers, arena *scratch, surface_tile **tiles,
-                   const float *depths, uint32_t *pixels) {
+                   const float *depths, uint32_t *pixels, stp_error *error) {
     surface_pass job = {.drawn = drawn,
                         .tiles = tiles,
                         .depths = depths,
@@ -172,7 +176,8 @@ bool draw_surfaces(const plan *drawn, pool *workers, arena *scratch, surface_til
                   (((size_t)drawn->looking.height + SURFACE_TILE_HEIGHT - 1) / SURFACE_TILE_HEIGHT);
     job.bins = arena_take(scratch, bins * sizeof *job.bins);
     if (!job.bins || !find_visible_patches(drawn, workers, scratch, &job.patches, &count))
-        return false;
+        return FAIL_MEMORY(error, "drawing");
+    job.tile_count = bins;
     memset(job.bins, 0, bins * sizeof *job.bins);
     fill_bins(&job, count);
     for (surface_bin *bin = job.bins; bin < job.bins + bins; bin++) {
@@ -181,8 +186,10 @@ bool draw_surfaces(const plan *drawn, pool *workers, arena *scratch, surface_til
     }
     job.binned = arena_take(scratch, total * sizeof *job.binned);
     if (!job.binned)
-        return false;
+        return FAIL_MEMORY(error, "drawing");
     fill_bins(&job, count);
     pool_run(workers, bins, draw_surface_tile, &job);
-    return !job.out_of_memory;
+    if (job.cancelled)
+        return FAIL(error, STP_ERROR_CANCELLED, "cancelled");
+    return !job.out_of_memory || FAIL_MEMORY(error, "drawing");
 }

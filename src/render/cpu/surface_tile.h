@@ -87,6 +87,6 @@ SIMD_DECLARE(compose_kernels, compose_kernel_table);
 bool find_visible_patches(const plan *drawn, pool *workers, arena *scratch, visible_patch **out,
                           size_t *count);
 
-// `tiles` has a place for each worker. False when memory runs out.
+// `tiles` has a place for each worker. It fails when memory runs out or the plan's progress cancels.
 bool draw_surfaces(const plan *drawn, pool *workers, arena *scratch, surface_tile **tiles,
-                   const float *depths, uint32_t *pixels);
+                   const float *depths, uint32_t *pixels, stp_error *error);
