@@ -12,6 +12,7 @@
 #include "window/task.h"
 #include "window/url_dialog.h"
 #include "window/viewpoints.h"
+#include "window/volume_editing.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static void open_url(window *owner, const command *self) {
 }
 
 static void open_demo(window *owner, const command *self) {
-    open_demo_and_paths(owner->model, self->name + strlen("demo-"), (const char *[]){NULL});
+    open_demo_and_paths(owner->model, self->name + strlen("demo-"), (const char *[]){NULL}, NULL);
 }
 
 static void save_scene(window *owner, const command *self) {
@@ -104,6 +105,7 @@ static void fit(window *owner, const command *self) {
 
 static void go_home(window *owner, const command *self) {
     (void)self;
+    viewer_reset_crosshair(owner->model);
     steering_home(owner->camera);
 }
 
@@ -229,6 +231,20 @@ static void rename_layer(window *owner, const command *self) {
     side_panel_rename_layer(owner->side_panel);
 }
 
+static void set_volume_mode(window *owner, const command *self) {
+    edit_volume_mode(owner->model, (stp_volume_mode)self->number);
+}
+
+// A label map shows as surfaces or as slices.
+static bool has_volume_mode(const window *owner, const command *self) {
+    return owner->model->volume && (!owner->model->look.labels || self->number == STP_VOLUME_SURFACE ||
+                                    self->number == STP_VOLUME_SLICES);
+}
+
+static bool uses_volume_mode(const window *owner, const command *self) {
+    return owner->model->volume && owner->model->look.mode == (stp_volume_mode)self->number;
+}
+
 static const char *color_of(const command *self) {
     return self->name + strlen("color-");
 }
@@ -316,6 +332,17 @@ static const command COMMANDS[] = {
     {"copy-layer-matrix", "Layer", "Copy the layer's matrix", NULL, copy_matrix, can_pose, NULL,
      MATRIX_OF_LAYER},
 
+    {"mode-surface", "Volume", "Surface at the threshold", "<Primary>1", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_SURFACE},
+    {"mode-composite", "Volume", "Composite through the curves", "<Primary>2", set_volume_mode,
+     has_volume_mode, uses_volume_mode, STP_VOLUME_COMPOSITE},
+    {"mode-mip", "Volume", "Maximum intensity", "<Primary>3", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_MIP},
+    {"mode-xray", "Volume", "X-ray", "<Primary>4", set_volume_mode, has_volume_mode, uses_volume_mode,
+     STP_VOLUME_XRAY},
+    {"mode-slices", "Volume", "Three slices", "<Primary>5", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_SLICES},
+
     {"add-box", "Add", "Box", NULL, add_shape, NULL, NULL, STP_SHAPE_BOX},
     {"add-wire-box", "Add", "Wire box", NULL, add_shape, NULL, NULL, STP_SHAPE_WIRE_BOX},
     {"add-tetrahedron", "Add", "Tetrahedron", NULL, add_shape, NULL, NULL, STP_SHAPE_TETRAHEDRON},
@@ -366,6 +393,7 @@ static const command COMMANDS[] = {
     {"open-url", "Files", "Open a URL", "<Primary>l", open_url, NULL, NULL, 0},
     {"demo-town", "Files", "Open a generated survey", NULL, open_demo, NULL, NULL, 0},
     {"demo-shapes", "Files", "Open a scene of coloured shapes", NULL, open_demo, NULL, NULL, 0},
+    {"demo-phantom", "Files", "Open a generated CT scan", NULL, open_demo, NULL, NULL, 0},
     {"save-scene", "Files", "Save scene", "<Primary>s", save_scene, has_layers, NULL, 0},
     {"save-scene-as", "Files", "Save scene as", "<Primary><Shift>s", save_scene_as, has_layers, NULL, 0},
     {"save-picture", "Files", "Save picture", "<Primary>p", save, has_content, NULL, 0},

@@ -1,5 +1,6 @@
 #include "window/cursor_position.h"
 
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 enum { PICK_RADIUS = 4, PICK_INTERVAL_MS = 40 };
@@ -29,6 +30,12 @@ static void on_picked(void *user, const stp_pick *pick) {
         label_update(self->label, "");
         return;
     }
+    g_autofree char *voxel = describe_voxel_at(self->view->model->scene, pick->layer, pick->position);
+    if (voxel) {
+        label_printf(self->label, "%s    X %.1f  Y %.1f  Z %.1f", voxel, pick->world[0], pick->world[1],
+                     pick->world[2]);
+        return;
+    }
     // Eight decimals of a degree are about a millimetre.
     int decimals = self->view->model->summary.degrees ? 8 : 3;
     label_printf(self->label, "X %.*f  Y %.*f  Z %.3f", decimals, pick->world[0], decimals, pick->world[1],
@@ -40,7 +47,7 @@ static void on_due(void *user) {
     cursor_position *self = user;
     if (self->view->moving || flight_is_on(self->flying)) {
         label_update(self->label, "");
-    } else if (self->inside && !self->picking) {
+    } else if (self->inside && !self->picking && !view_is_sharpening(self->view)) {
         self->picking = true;
         self->outdated = false;
         view_pick(self->view, self->x, self->y, PICK_RADIUS, on_picked, self);

@@ -68,6 +68,7 @@ void document_layers_listed(viewer *model) {
 
 void document_start_afresh(viewer *model) {
     history_clear(model);
+    viewer_reset_crosshair(model);
     set_path(model, NULL, NULL);
     model->layers_unsaved = model->lost_a_cloud = model->chosen.has_stored_camera = false;
     if (!model->viewpoints_unsaved)
@@ -78,7 +79,9 @@ void document_start_afresh(viewer *model) {
 static bool is_restyled(const viewer *model) {
     char now[STP_FILTER_SIZE], saved[STP_FILTER_SIZE];
     for (const stp_option *option = stp_style_options(); option->name; option++) {
-        if (strcmp(stp_option_text(option, &model->chosen.style, now),
+        // Looking through the slices is no more work than moving the camera is.
+        if (strcmp(option->name, "crosshair") != 0 &&
+            strcmp(stp_option_text(option, &model->chosen.style, now),
                    stp_option_text(option, &model->saved_style, saved)) != 0)
             return true;
     }

@@ -48,6 +48,8 @@ static bool swap_style(viewer *model, layer_style *other) {
     stp_error error;
     stp_layer_get_style(model->scene, other->id, &other->style);
     bool done = settle(model, stp_layer_set_style(model->scene, other->id, &wanted, &error), &error);
+    if (done && viewer_find(model, other->id)->kind == STP_LAYER_VOLUME)
+        viewer_announce(model, CHANGED_MOTION); // for previews while a slider is dragged
     viewer_refresh(model);
     return done;
 }
@@ -105,7 +107,6 @@ void edit_remove(viewer *model, stp_layer_id id) {
     history_record(model,
                    (history_step){&PRESENCE, "removing a layer",
                                   .replaced = g_memdup2(&removed, sizeof removed), .held_bytes = bytes});
-    viewer_set_news(model, "Removed; Ctrl+Z brings it back");
 }
 
 void edit_visibility(viewer *model, stp_layer_id id, bool visible) {

@@ -9,7 +9,8 @@
 #include <string.h>
 
 static const char POINTS[] = "las laz", MESHES[] = "ply obj stl off gltf glb fbx dae 3mf",
-                  LINES[] = "geojson json", SCENES[] = "stippel";
+                  VOLUMES[] = "nii nii.gz hdr img nrrd nhdr mha mhd dcm ima raw", LINES[] = "geojson json",
+                  SCENES[] = "stippel";
 
 // It starts in the folder of the file that was opened last.
 static GtkFileChooser *new_dialog(window *owner, const char *title, GtkFileChooserAction action,
@@ -42,10 +43,11 @@ void ask_to_open(window *owner, GtkFileChooserAction action) {
         new_dialog(owner, files ? "Open files" : "Open a folder", action, G_CALLBACK(on_open_response));
     gtk_file_chooser_set_select_multiple(chooser, files);
     if (files) {
-        g_autofree char *known = g_strjoin(" ", POINTS, MESHES, LINES, SCENES, NULL);
+        g_autofree char *known = g_strjoin(" ", POINTS, MESHES, VOLUMES, LINES, SCENES, NULL);
         add_file_filter(chooser, "All that stippel opens", known);
         add_file_filter(chooser, "Point clouds (LAS, LAZ)", POINTS);
         add_file_filter(chooser, "Meshes (PLY, OBJ, STL, OFF, glTF, FBX, COLLADA, 3MF)", MESHES);
+        add_file_filter(chooser, "Volumes (NIfTI, NRRD, MetaImage, DICOM, raw)", VOLUMES);
         add_file_filter(chooser, "GeoJSON", LINES);
         add_file_filter(chooser, "Scenes", SCENES);
         add_file_filter(chooser, "All files", NULL);

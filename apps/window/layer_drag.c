@@ -13,17 +13,16 @@ static const double STEEP_RAY = 0.2, GRAZING_RAY = 0.03;
 
 // Where the ray through a position meets the level of the grip.
 static bool place_on_level(const layer_drag *self, double x, double y, double least_sine, double place[3]) {
-    const view *shown = self->camera->view;
-    const stp_camera *camera = &shown->model->camera;
+    view_part part = view_part_3d(self->camera->view);
     double origin[3], way[3];
-    stp_camera_ray(camera, shown->width, shown->height, x, y, origin, way);
+    view_part_ray(&part, x, y, origin, way);
     if (fabs(way[2]) < least_sine * hypot(hypot(way[0], way[1]), way[2]))
         return false;
     double depth = (self->grip.position[2] - origin[2]) / way[2];
     for (int i = 0; i < 2; i++)
         place[i] = origin[i] + way[i] * depth;
     place[2] = self->grip.position[2];
-    return depth > 0 || camera->orthographic;
+    return depth > 0 || part.camera.orthographic;
 }
 
 static bool move(const layer_drag *self, stp_pose *pose) {

@@ -1,6 +1,7 @@
 #include "window/layer_list.h"
 
 #include "window/editing.h"
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 #include <string.h>
@@ -26,7 +27,9 @@ static void on_toggled(GtkWidget *check, layer_row *row) {
 }
 
 static void on_remove(layer_row *row) {
-    edit_remove(row->model, row->id);
+    viewer *model = row->model; // the row goes with its layer
+    edit_remove(model, row->id);
+    viewer_set_news(model, "Removed; Ctrl+Z brings it back");
 }
 
 static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
@@ -105,14 +108,17 @@ static void update_name(layer_row *row, const char *name) {
 }
 
 static void update_row(layer_list *self, layer_row *row, const stp_layer_info *layer) {
-    g_autofree char *content = describe_content(layer);
+    stp_volume *volume = stp_layer_volume(self->model->scene, layer->id);
+    g_autofree char *content = volume ? describe_voxels(volume) : describe_content(layer);
+    g_autofree char *space = volume ? describe_spacing(volume) : g_strdup(layer->crs);
+    stp_volume_close(volume);
     update_name(row, layer->name);
     label_show_if_any(row->count, content);
     if (layer->id == self->model->selected)
         gtk_list_box_select_row(GTK_LIST_BOX(self->box), GTK_LIST_BOX_ROW(row->item));
     check_quietly(row->check, layer->visible, row);
-    label_show_if_any(row->crs, layer->crs);
-    tooltip_update(row->crs, layer->crs);
+    label_show_if_any(row->crs, space);
+    tooltip_update(row->crs, space);
     label_show_if_any(row->note, layer->note);
     label_show_if_any(row->problem, layer->problem.code != STP_OK ? layer->problem.message : "");
 }

@@ -6,6 +6,7 @@
 #include "window/option_control.h"
 #include "window/pose_editor.h"
 #include "window/value_entry.h"
+#include "window/volume_controls.h"
 #include "window/widgets.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ typedef struct {
     viewer *model;
     stp_layer_id shown;
     GtkWidget *name, *place, *look;
-    GtkWidget *rows[MOST_STYLE_OPTIONS]; // for each of stp_layer_options
+    GtkWidget *rows[MOST_STYLE_OPTIONS]; // for each of stp_layer_options; NULL where a volume has its own
 } layer_page;
 
 static bool is_of_use(const viewer *model, const stp_layer_info *layer, const stp_option *option) {
@@ -22,6 +23,11 @@ static bool is_of_use(const viewer *model, const stp_layer_info *layer, const st
         return false;
     if (strcmp(option->name, "spin-speed") == 0)
         return strcmp(model->layer_style.spin, "none") != 0;
+    const stp_volume_mode mode = model->look.mode;
+    if (model->volume && strcmp(option->name, "shading") == 0)
+        return mode == STP_VOLUME_SURFACE || mode == STP_VOLUME_COMPOSITE;
+    if (strcmp(option->name, "ray-step") == 0)
+        return mode != STP_VOLUME_SLICES;
     // A shape stands upright and has heights.
     return !layer->shape || (strcmp(option->name, "up") != 0 && strcmp(option->name, "drape") != 0);
 }
@@ -67,7 +73,7 @@ static void add_options(layer_page *self, GtkSizeGroup *labels) {
     GtkWidget *switches = NULL;
     for (size_t i = 0; stp_layer_options()[i].name; i++) {
         const stp_option *option = &stp_layer_options()[i];
-        if (option->kinds == 1u << STP_LAYER_VOLUME)
+        if (option->kinds == 1U << STP_LAYER_VOLUME && strcmp(option->name, "ray-step") != 0)
             continue;
         GtkWidget *control = option_control_new(self->model, option);
         if (option->type != STP_OPTION_SWITCH) {
@@ -92,6 +98,7 @@ GtkWidget *layer_page_new(steering *camera) {
     self->name = value_entry_new("Name", on_named, self);
     g_object_set_data(G_OBJECT(page), "name-entry", self->name);
     add_labelled(page, labels, "Name", self->name);
+    box_add(page, volume_controls_new(self->model, labels), false);
     self->place = add_place_section(page, camera);
     self->look = add_section(page, "Style", NULL);
     add_options(self, labels);

@@ -22,15 +22,15 @@ typedef struct {
 
 static bool parse(program *self) {
     const GOptionEntry entries[] = {
-        {"demo", 0, 0, G_OPTION_ARG_FILENAME, &self->demo, "Open generated data: town or shapes", "NAME"},
+        {"demo", 0, 0, G_OPTION_ARG_FILENAME, &self->demo, "Open generated data: town, shapes or phantom",
+         "NAME"},
         {"timings", 0, 0, G_OPTION_ARG_NONE, &self->print_timings,
          "On exit, print how long things took, as JSON", NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = g_option_context_new("[FILE...]");
-    g_option_context_set_summary(
-        parser,
-        "Shows point clouds, meshes, GeoJSON and scene files in a window. A FILE may be a folder or a URL.");
+    g_option_context_set_summary(parser, "Shows point clouds, meshes, volumes, GeoJSON and scene files in a "
+                                         "window. A FILE may be a folder or a URL.");
     settings_add_view_options(parser, &self->chosen);
     settings_add_machine_options(parser, &self->chosen);
     g_option_context_add_main_entries(parser, entries, NULL);
@@ -50,7 +50,8 @@ static void on_activate(GtkApplication *application, program *self) {
     self->shown = window_create(application, &self->chosen, self->context, &self->times);
     if (!self->shown)
         return;
-    open_demo_and_paths(self->shown->model, self->demo, (const char *const *)self->arguments + 1);
+    open_demo_and_paths(self->shown->model, self->demo, (const char *const *)self->arguments + 1,
+                        &self->chosen.volume);
     window_present(self->shown);
 }
 

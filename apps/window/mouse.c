@@ -2,6 +2,7 @@
 
 #include "window/layer_drag.h"
 #include "window/pivot_marker.h"
+#include "window/slice_pointer.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -27,11 +28,12 @@ typedef struct {
     animation *motion;
     pivot_marker *marker;
 
-    enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_LAYER } drag;
+    enum { DRAG_NONE, DRAG_ORBIT, DRAG_PAN, DRAG_LAYER, DRAG_SLICE } drag;
     bool dragged;
     double offset_x, offset_y;
     grip pan;
     layer_drag layer;
+    slice_pointer slices;
 
     grip zoom;
     double pending_notches;
@@ -62,6 +64,16 @@ static void on_pan_picked(void *user, const stp_pick *pick) {
     pan(self);
 }
 
+static bool is_on_a_slice(const mouse *self, double x, double y) {
+    return view_part_at(self->camera->view, x, y).panel != STP_PANEL_3D;
+}
+
+static slice_gesture slice_gesture_of(guint button, GdkModifierType modifiers) {
+    if (button == GDK_BUTTON_MIDDLE || modifiers & GDK_SHIFT_MASK)
+        return SLICE_PAN;
+    return button == GDK_BUTTON_PRIMARY ? SLICE_CROSSHAIR : SLICE_WINDOW;
+}
+
 static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, mouse *self) {
     gtk_widget_grab_focus(self->camera->view->widget);
     GdkModifierType modifiers = 0;
@@ -73,6 +85,9 @@ static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, mouse *
     animation_hold(self->motion, true);
     if (flight_is_on(self->flying) || button > GDK_BUTTON_SECONDARY) {
         self->drag = DRAG_NONE;
+    } else if (is_on_a_slice(self, x, y)) {
+        self->drag = DRAG_SLICE;
+        slice_drag_begin(&self->slices, slice_gesture_of(button, modifiers), x, y);
     } else if (button == GDK_BUTTON_PRIMARY && tool != TOOL_ORBIT) {
         self->drag = DRAG_LAYER;
         layer_drag_begin(&self->layer, tool, modifiers & GDK_SHIFT_MASK, x, y);
@@ -104,6 +119,8 @@ static void on_drag_update(GtkGestureDrag *gesture, double offset_x, double offs
         turn(self, gesture, offset_x, offset_y);
     if (self->drag == DRAG_LAYER)
         layer_drag_update(&self->layer, offset_x, offset_y);
+    if (self->drag == DRAG_SLICE)
+        slice_drag_update(&self->slices, offset_x, offset_y);
     self->offset_x = offset_x;
     self->offset_y = offset_y;
     pan(self);
@@ -123,7 +140,7 @@ static void on_pivot_picked(void *user, const stp_pick *pick) {
 
 static void on_pressed(GtkGesture *gesture, int clicks, double x, double y, mouse *self) {
     (void)gesture;
-    if (clicks == 2 && !flight_is_on(self->flying))
+    if (clicks == 2 && !flight_is_on(self->flying) && !is_on_a_slice(self, x, y))
         view_pick(self->camera->view, x, y, GRIP_RADIUS, on_pivot_picked, self);
 }
 
@@ -148,6 +165,15 @@ static void on_scroll(GtkEventController *controller, double across, double down
         return;
     if (flight_is_on(self->flying)) {
         steering_change_pace(self->camera, pow(ZOOM_PER_NOTCH, -down));
+        return;
+    }
+    if (is_on_a_slice(self, x, y)) {
+        GdkModifierType modifiers = 0;
+        gdk_event_get_state(event, &modifiers);
+        if (modifiers & GDK_CONTROL_MASK)
+            slice_zoom(&self->slices, x, y, pow(ZOOM_PER_NOTCH, -down));
+        else
+            slice_step(&self->slices, x, y, -down);
         return;
     }
     // One turn of the wheel keeps one anchor, since the picture lags behind the camera meanwhile.
@@ -185,7 +211,7 @@ void mouse_attach(steering *camera, const flight *flying, animation *motion) {
     self->camera = camera;
     self->flying = flying;
     self->motion = motion;
-    self->layer.camera = camera;
+    self->layer.camera = self->slices.camera = camera;
     viewer_listen(camera->model, CHANGED_SELECTION | CHANGED_SCENE, show_tool, self);
     self->marker = pivot_marker_attach(camera);
 

@@ -41,7 +41,8 @@ static void add_shape(steering *camera, stp_shape_kind kind, const double place[
 }
 
 static void add_at(steering *camera, stp_shape_kind kind, const double place[3]) {
-    double side = MIN(camera->view->width, camera->view->height) * steering_unit_at(camera, place);
+    view_part part = view_part_3d(camera->view);
+    double side = MIN(part.width, part.height) * steering_unit_at(camera, place);
     add_shape(camera, kind, place, round_size(side * SHARE_OF_VIEW));
 }
 
@@ -59,6 +60,8 @@ void add_shape_in_view(steering *camera, stp_shape_kind kind) {
     } else {
         order *wanted = widget_state(shown->widget, sizeof *wanted); // the answer may never come
         *wanted = (order){camera, kind};
-        view_pick(shown, shown->width / 2.0, shown->height / 2.0, PICK_RADIUS, on_picked, wanted);
+        view_part part = view_part_3d(shown);
+        view_pick(shown, part.left + part.width / 2.0, part.top + part.height / 2.0, PICK_RADIUS, on_picked,
+                  wanted);
     }
 }

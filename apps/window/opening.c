@@ -2,12 +2,14 @@
 
 #include "window/address.h"
 #include "window/document.h"
+#include "window/editing.h"
 #include "window/recent.h"
 #include "window/task.h"
 
 typedef struct {
     char *name; // a path, or the name of a demo
-    bool is_demo;
+    bool is_demo, needs_layout;
+    stp_layer_id layer;      // unless it is a scene
     stp_presentation *shown; // NULL unless it is a scene whose layers have been added
     char *fingerprint;       // of a scene file
     stp_error error, style_error;
@@ -18,6 +20,8 @@ typedef struct {
     input *inputs;
     size_t count, current;
     bool into_empty_window;
+    settings asked;        // the command line's, with these inputs' options for volumes
+    stp_layer_id replaced; // goes once they are open
     const stp_progress *progress;
 } opening;
 
@@ -39,9 +43,17 @@ static bool report_share(void *user, double fraction) {
                                   ((double)self->current + fraction) / (double)self->count);
 }
 
-static bool add_layers(stp_scene *scene, input *source, const stp_progress *progress, stp_error *error) {
-    if (!source->is_demo && stp_identify(source->name) != STP_FILE_SCENE)
-        return stp_scene_open(scene, source->name, progress, error);
+static bool add_layers(const opening *self, input *source, const stp_progress *progress, stp_error *error) {
+    stp_scene *scene = self->model->scene;
+    stp_file_kind kind = source->is_demo ? STP_FILE_SCENE : settings_identify(&self->asked, source->name);
+    source->needs_layout =
+        kind == STP_FILE_VOLUME && !self->asked.volume.raw && stp_volume_needs_layout(source->name);
+    if (source->needs_layout)
+        return true;
+    if (kind != STP_FILE_SCENE) {
+        source->layer = settings_open(&self->asked, scene, source->name, progress, error);
+        return source->layer != 0;
+    }
     source->fingerprint = source->is_demo ? NULL : file_fingerprint(source->name);
     stp_scene_file *file = (source->is_demo ? stp_scene_file_demo : stp_scene_file_read)(source->name, error);
     source->shown = file ? g_new0(stp_presentation, 1) : NULL;
@@ -66,15 +78,22 @@ static void read_inputs(void *data, const stp_progress *progress) {
         input *source = &self->inputs[self->current];
         stp_layer_id before = last_layer(scene);
         stp_error error = {.code = STP_ERROR_CANCELLED};
-        if (!report_share(self, 0) || !add_layers(scene, source, &(stp_progress){report_share, self}, &error))
+        if (!report_share(self, 0) || !add_layers(self, source, &(stp_progress){report_share, self}, &error))
             source->error = error;
-        settings_style_layers(&self->model->given, scene, before, &source->style_error);
+        settings_style_layers(&self->asked, scene, before, &source->style_error);
     }
 }
 
 static void report_failure(viewer *model, const stp_error *error) {
     if (error->code != STP_OK && error->code != STP_ERROR_CANCELLED)
         viewer_notify(model, NOTICE_ERROR, "%s", error->message);
+}
+
+static void replace_layer(viewer *model, stp_layer_id id) {
+    viewer_refresh(model);
+    if (viewer_find(model, id))
+        edit_remove(model, id);
+    viewer_reset_crosshair(model);
 }
 
 // Only a scene that has come whole is adopted, or saving it would drop the layers that were left out.
@@ -86,8 +105,13 @@ static void finish(void *data) {
         report_failure(model, &source->error);
         report_failure(model, &source->style_error);
         model->read_a_scene_file |= source->shown && !source->is_demo;
-        if (source->error.code != STP_OK)
+        if (source->needs_layout)
+            g_queue_push_tail(&model->unlaid, g_strdup(source->name));
+        if (source->error.code != STP_OK || source->needs_layout)
             continue;
+        if (source->layer)
+            g_hash_table_insert(model->readings, GUINT_TO_POINTER(source->layer),
+                                g_memdup2(&self->asked.volume, sizeof self->asked.volume));
         if (!source->is_demo)
             recent_add(source->name);
         if (source->shown && may_adopt)
@@ -99,6 +123,9 @@ static void finish(void *data) {
     }
     if (added)
         document_layers_listed(model);
+    if (added && self->replaced)
+        replace_layer(model, self->replaced);
+    viewer_announce(model, CHANGED_UNLAID);
 }
 
 static void add_input(opening *self, const char *name, bool is_demo) {
@@ -109,12 +136,15 @@ static void add_input(opening *self, const char *name, bool is_demo) {
         document_remember_folder(self->model, name);
 }
 
-void open_demo_and_paths(viewer *model, const char *demo, const char *const *paths) {
+static void start(viewer *model, const char *demo, const char *const *paths, const settings *asked,
+                  stp_layer_id replaced) {
     static const task_steps STEPS = {read_inputs, finish, free_opening};
     if (!demo && !paths[0])
         return;
     opening *self = g_new0(opening, 1);
     self->model = model;
+    self->asked = *asked;
+    self->replaced = replaced;
     self->inputs = g_new0(input, g_strv_length((char **)paths) + 1);
     self->into_empty_window = model->layers->len == 0 && model->openings == 0;
     if (self->into_empty_window)
@@ -131,6 +161,22 @@ void open_demo_and_paths(viewer *model, const char *demo, const char *const *pat
     task_start(model, title, &STEPS, self);
 }
 
+void open_demo_and_paths(viewer *model, const char *demo, const char *const *paths,
+                         const stp_volume_options *reading) {
+    settings asked = model->given;
+    asked.volume = reading ? *reading : (stp_volume_options){0};
+    start(model, demo, paths, &asked, 0);
+}
+
 void open_paths(viewer *model, const char *const *paths) {
-    open_demo_and_paths(model, NULL, paths);
+    open_demo_and_paths(model, NULL, paths, NULL);
+}
+
+void open_other_series(viewer *model, int series) {
+    g_autofree char *path = g_strdup(viewer_selected(model)->path);
+    settings asked = model->given;
+    asked.volume = (stp_volume_options){.series = series};
+    asked.layer_values[stp_option_find(stp_layer_options(), "volume-mode") - stp_layer_options()] =
+        g_intern_string(model->layer_style.volume_mode);
+    start(model, NULL, (const char *[]){path, NULL}, &asked, model->selected);
 }

@@ -1,6 +1,7 @@
 #include "window/option_control.h"
 
-#include "window/editing.h"
+#include "window/numbers.h"
+#include "window/volume_editing.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -35,7 +36,9 @@ static const void *value_of(const control *self) {
 static void set(control *self, const char *value) {
     if (self->updating)
         return;
-    if (is_of_layer(self))
+    if (strcmp(self->option->name, "preset") == 0)
+        edit_preset(self->model, value);
+    else if (is_of_layer(self))
         edit_layer_option(self->model, self->option, value);
     else
         viewer_set_style(self->model, self->option->name, value);
@@ -59,9 +62,8 @@ static void show_switch(control *self) {
 }
 
 static void on_number_changed(GtkWidget *widget, control *self) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    double step = self->option->step, value = gtk_range_get_value(GTK_RANGE(self->parts[1]));
-    g_ascii_formatd(text, sizeof text, "%.12g", round(value / step) * step + 0.0);
+    char text[STP_NUMBER_TEXT_SIZE];
+    stp_format_number(text, round_to(gtk_range_get_value(GTK_RANGE(self->parts[1])), self->option->step));
     set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
 }
 
@@ -197,25 +199,20 @@ static void show_named_colors(control *self) {
 }
 
 static void on_color_picked(GtkWidget *widget, control *self) {
-    GdkRGBA color;
-    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(self->parts[1]), &color);
-    g_autofree char *text = g_strdup_printf("#%02lx%02lx%02lx", lround(color.red * 255),
-                                            lround(color.green * 255), lround(color.blue * 255));
+    g_autofree char *text = g_strdup_printf("#%06x", color_button_color(self->parts[1]) & 0xFFFFFF);
     set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
 }
 
 static void build_color(control *self) {
-    static const GdkRGBA FIRST_OFFER = {0.2, 0.52, 0.9, 1};
+    static const uint32_t FIRST_OFFER = 0xFF3385E6;
     if (self->option->choices) {
         build_named_colors(self);
         return;
     }
     gtk_box_set_spacing(GTK_BOX(self->box), 8);
     add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_color_picked), self), false);
-    GtkWidget *button = add_part(self, 1, gtk_color_button_new_with_rgba(&FIRST_OFFER), true);
-    add_style_classes(button, "compact");
-    gtk_widget_set_focus_on_click(button, FALSE);
-    set_accessible_name(button, self->option->label);
+    GtkWidget *button = add_part(self, 1, color_button_new(self->option->label), true);
+    color_button_show(button, FIRST_OFFER);
     g_signal_connect(button, "color-set", G_CALLBACK(on_color_picked), self);
 }
 
@@ -225,12 +222,11 @@ static void show_color(control *self) {
         return;
     }
     uint32_t color = *(const uint32_t *)value_of(self);
-    GdkRGBA shown = {(color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0, 1};
     // The layer's own colours may be many, so no swatch can stand for them.
     check_quietly(self->parts[0], color == 0, self);
     gtk_widget_set_visible(self->parts[1], color != 0);
     if (color != 0)
-        gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->parts[1]), &shown);
+        color_button_show(self->parts[1], color);
 }
 
 static void on_file_response(GtkFileChooser *chooser, int response, control *self) {

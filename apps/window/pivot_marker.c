@@ -15,8 +15,9 @@ static gboolean on_draw(GtkWidget *widget, cairo_t *cr, pivot_marker *self) {
     (void)widget;
     const view *shown = self->camera->view;
     double at[3];
-    if (!self->visible || !stp_camera_project(&view_shown(shown)->request.frame.camera, shown->width,
-                                              shown->height, self->camera->pivot, at))
+    view_part part = view_part_3d(shown);
+    part.camera = view_shown(shown)->request.frame.camera;
+    if (!self->visible || !view_part_project(&part, self->camera->pivot, at))
         return GDK_EVENT_PROPAGATE;
     cairo_new_path(cr);
     cairo_arc(cr, at[0], at[1], RADIUS, 0, 2 * G_PI);

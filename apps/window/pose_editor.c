@@ -1,6 +1,7 @@
 #include "window/pose_editor.h"
 
 #include "window/editing.h"
+#include "window/numbers.h"
 #include "window/value_entry.h"
 #include "window/widgets.h"
 
@@ -62,15 +63,9 @@ static void update_soon(void *user) {
 static void on_entered(void *user, GtkWidget *entry, const char *text) {
     pose_editor *self = user;
     viewer *model = self->camera->model;
-    g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
-    char *end = NULL;
-    double number = g_ascii_strtod(plain, &end), angles[3];
+    double number = 0, angles[3];
     stp_pose pose;
-    if (end == plain || *end || !isfinite(number)) {
-        viewer_notify(model, NOTICE_ERROR, "\"%s\" is not a number", text);
-        return;
-    }
-    if (!stp_layer_get_pose(model->scene, self->shown, &pose))
+    if (!read_typed_number(model, text, &number) || !stp_layer_get_pose(model->scene, self->shown, &pose))
         return;
     stp_rotation_to_angles(pose.rotation, angles);
     for (int axis = 0; axis < 3; axis++) {

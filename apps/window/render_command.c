@@ -49,6 +49,33 @@ static bool add_files(GString *command, const viewer *model) {
     return !model->lost_a_cloud && !model->read_a_scene_file;
 }
 
+static char *reading_flags(const stp_volume_options *reading) {
+    GString *flags = g_string_new(NULL);
+    char number[STP_NUMBER_TEXT_SIZE];
+    add_flag(flags, "raw", reading->raw);
+    for (int axis = 0; axis < 3 && reading->spacing[0] > 0; axis++)
+        g_string_append_printf(flags, "%s%s", axis == 0 ? " --spacing " : ",",
+                               stp_format_number(number, reading->spacing[axis]));
+    if (reading->series > 0)
+        add_number(flags, "series", reading->series);
+    return g_string_free(flags, FALSE);
+}
+
+// These flags reach every file, so all have to have been opened with the same.
+static bool add_reading(GString *command, const viewer *model) {
+    g_autofree char *agreed = NULL;
+    for (guint i = 0; i < model->layers->len; i++) {
+        const stp_volume_options *reading =
+            g_hash_table_lookup(model->readings, GUINT_TO_POINTER(viewer_layer(model, i)->id));
+        g_autofree char *flags = reading ? reading_flags(reading) : g_strdup("");
+        if (agreed && strcmp(agreed, flags) != 0)
+            return false;
+        agreed = agreed ? agreed : g_steal_pointer(&flags);
+    }
+    g_string_append(command, agreed ? agreed : "");
+    return true;
+}
+
 // A flag reaches every layer that it affects, so these have to agree.
 static bool add_layer_option(GString *command, const viewer *model, const stp_option *option) {
     g_autofree char *agreed = NULL;
@@ -109,7 +136,8 @@ static bool add_camera(GString *command, stp_scene *scene, const stp_camera *cam
 static bool add_files_and_flags(GString *command, const view *shown) {
     const viewer *model = shown->model;
     frame_request now = view_frame(shown, STP_DETAIL_COMPLETE);
-    if (!add_files(command, model) || !add_camera(command, model->scene, &now.frame.camera))
+    if (!add_files(command, model) || !add_reading(command, model) ||
+        !add_camera(command, model->scene, &now.frame.camera))
         return false;
     g_string_append_printf(command, " --size %dx%d", now.width, now.height);
     add_number(command, "pixel-scale", now.frame.scale);

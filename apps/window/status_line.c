@@ -4,6 +4,7 @@
 #include "window/cursor_position.h"
 #include "window/layer_list.h"
 #include "window/task.h"
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -22,7 +23,7 @@ typedef struct {
     viewer *model;
     steering *camera;
     GtkWidget *message, *bar, *cancel, *resume;
-    GtkWidget *figures, *points, *chunks, *geometry, *rate, *zoom;
+    GtkWidget *figures, *points, *chunks, *geometry, *voxels, *rate, *zoom;
     alarm_clock *figures_due;
 } status_line;
 
@@ -53,6 +54,8 @@ static void update_activity(void *user) {
         label_printf(self->message, "%s %.0f%%", activity, floor(fraction * 100));
     else if (model->news)
         label_update(self->message, model->news);
+    else if (model->summary.sliced && model->tool == TOOL_ORBIT)
+        label_update(self->message, "Click for the crosshair, scroll for slices, right-drag for contrast");
     else
         label_update(self->message, model->summary.has_content ? TOOL_HINTS[model->tool] : "");
     if (busy || paused)
@@ -88,6 +91,9 @@ static void update_figures(void *user) {
     show_figure(self->points, viewer_has_layer_of(model, STP_LAYER_POINTS));
     show_figure(self->chunks, viewer_has_layer_of(model, STP_LAYER_POINTS));
     update_geometry(self);
+    g_autofree char *dims = describe_dims(model->volume_info.dims, model->volume_info.frames);
+    label_update(self->voxels, dims);
+    show_figure(self->voxels, model->volume != NULL);
     double frame_ms = self->camera->view->timings->recent_frame_ms;
     if (frame_ms > 0)
         label_printf(self->rate, "%.0f fps", 1000 / frame_ms);
@@ -147,12 +153,13 @@ GtkWidget *status_line_new(steering *camera, const flight *flying) {
     self->points = add_figure(self, "");
     self->chunks = add_figure(self, "");
     self->geometry = add_figure(self, "");
+    self->voxels = add_figure(self, "");
     self->rate = add_figure(self, "– fps");
     self->zoom = add_figure(self, "");
     box_add(line, self->figures, false);
 
     viewer_listen(self->model, CHANGED_TASKS | CHANGED_HINT, update_activity, self);
-    viewer_listen(self->model, CHANGED_FRAME | CHANGED_SCENE, update_figures_soon, self);
+    viewer_listen(self->model, CHANGED_FRAME | CHANGED_SCENE | CHANGED_SELECTION, update_figures_soon, self);
     // Whatever it holds, it never pushes the window wider.
     return scrolled_new(line, GTK_POLICY_EXTERNAL, GTK_POLICY_NEVER);
 }

@@ -11,7 +11,8 @@ static double aspect_of(const steering *self) {
 }
 
 static bool project(const steering *self, const double position[3], double out[3]) {
-    return stp_camera_project(&self->model->camera, self->view->width, self->view->height, position, out);
+    view_part part = view_part_3d(self->view);
+    return view_part_project(&part, position, out);
 }
 
 static void stop_gliding(steering *self) {
@@ -61,9 +62,9 @@ static bool place_as_asked(steering *self, stp_camera *camera) {
     return true;
 }
 
-// Changes when there is more or less of the data, or a mesh is stood on another axis.
+// Changes when there is more or less of the data, a mesh is stood on another axis, or panels come or go.
 static uint64_t content_stamp(const viewer *model) {
-    uint64_t stamp = 0;
+    uint64_t stamp = model->summary.sliced;
     for (guint i = 0; i < model->layers->len; i++) {
         const stp_layer_info *layer = viewer_layer(model, i);
         stp_layer_style style;
@@ -161,7 +162,7 @@ void steering_home(steering *self) {
 
 void steering_show_side(steering *self, stp_view side) {
     stp_camera camera = destination(self);
-    stp_camera_set_view(&camera, side);
+    stp_scene_set_view(self->model->scene, &camera, side);
     if (!is_placed(self) && fit(self, &camera)) {
         glide(self, &camera, FRAMING_FITTED);
         return;
@@ -222,7 +223,8 @@ static void focus_at_depth(steering *self, double depth) {
 
 static void focus_on(steering *self, const double position[3]) {
     double seen[3];
-    if (project(self, position, seen))
+    // Slices take their middle and their scale from the target, and would jump.
+    if (!self->model->summary.sliced && project(self, position, seen))
         focus_at_depth(self, seen[2]);
 }
 
@@ -235,8 +237,9 @@ void steering_set_pivot(steering *self, const double position[3]) {
 
 bool steering_uses_pivot(const steering *self) {
     double seen[3];
-    return self->has_pivot && project(self, self->pivot, seen) && seen[0] >= 0 && seen[1] >= 0 &&
-           seen[0] <= self->view->width && seen[1] <= self->view->height;
+    view_part part = view_part_3d(self->view);
+    return self->has_pivot && view_part_project(&part, self->pivot, seen) && seen[0] >= part.left &&
+           seen[1] >= part.top && seen[0] <= part.left + part.width && seen[1] <= part.top + part.height;
 }
 
 void steering_centre(const steering *self, double centre[3]) {
@@ -253,7 +256,10 @@ void steering_orbit(steering *self, double right_degrees, double down_degrees) {
 void steering_tumble(steering *self, const double from[2], const double to[2]) {
     double centre[3];
     steering_centre(self, centre);
-    stp_camera_tumble(&self->model->camera, centre, self->view->width, self->view->height, from, to);
+    view_part part = view_part_3d(self->view);
+    stp_camera_tumble(&self->model->camera, centre, part.width, part.height,
+                      (double[2]){from[0] - part.left, from[1] - part.top},
+                      (double[2]){to[0] - part.left, to[1] - part.top});
     moved(self, framing_after_a_turn(self));
 }
 
@@ -281,16 +287,14 @@ static double depth_of(const steering *self, const double place[3]) {
 
 double steering_unit_at(const steering *self, const double place[3]) {
     const stp_camera *camera = &self->model->camera;
-    return stp_camera_pixel_size(camera, MAX(self->view->height, 1)) *
+    return stp_camera_pixel_size(camera, view_part_3d(self->view).height) *
            (camera->orthographic ? 1 : depth_of(self, place) / camera->distance);
 }
 
 static void place_at_depth_of(const steering *self, double x, double y, const double like[3],
                               double place[3]) {
-    double origin[3], direction[3], depth = depth_of(self, like);
-    stp_camera_ray(&self->model->camera, self->view->width, self->view->height, x, y, origin, direction);
-    for (int i = 0; i < 3; i++)
-        place[i] = origin[i] + direction[i] * depth;
+    view_part part = view_part_3d(self->view);
+    view_part_place(&part, x, y, depth_of(self, like), place);
 }
 
 void steering_place_under(const steering *self, double x, double y, const stp_pick *pick, double place[3]) {
@@ -300,8 +304,12 @@ void steering_place_under(const steering *self, double x, double y, const stp_pi
 void steering_drag(steering *self, const double place[3], double x, double y) {
     double under[3];
     place_at_depth_of(self, x, y, place, under);
+    steering_shift(self, place, under);
+}
+
+void steering_shift(steering *self, const double from[3], const double to[3]) {
     for (int i = 0; i < 3; i++)
-        self->model->camera.target[i] += place[i] - under[i];
+        self->model->camera.target[i] += from[i] - to[i];
     moved(self, FRAMING_FREE);
 }
 

@@ -2,7 +2,7 @@
 // and walking. Positions are in the view's units.
 #pragma once
 
-#include "window/view.h"
+#include "window/view_part.h"
 
 typedef enum {
     FRAMING_AS_ASKED, // untouched: it follows the arriving points as the command line asks
@@ -74,6 +74,7 @@ void steering_place_under(const steering *self, double x, double y, const stp_pi
 
 // Pans so that `place` comes under that position.
 void steering_drag(steering *self, const double place[3], double x, double y);
+void steering_shift(steering *self, const double from[3], const double to[3]); // the scene, as it seems
 void steering_zoom(steering *self, const double anchor[3], double factor);
 
 // In multiples of the distance to the target, which thereby sets the pace. `rise` is along the vertical.

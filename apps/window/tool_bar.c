@@ -46,6 +46,7 @@ static GtkWidget *ways_to_open(viewer *model) {
     add_item(menu, "open-url", "Open URL…");
     add_item(menu, "demo-town", "Open the town demo");
     add_item(menu, "demo-shapes", "Open the shapes demo");
+    add_item(menu, "demo-phantom", "Open the CT demo");
     box_add(menu, recent, false);
     gtk_widget_show(recent);
     return row;

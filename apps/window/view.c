@@ -39,6 +39,7 @@ static void request_frame(view *self, stp_detail detail) {
         return;
     frame_request request = view_frame(self, detail);
     render_thread_draw(self->renderer, &request);
+    self->awaits_full_frame = detail != STP_DETAIL_PREVIEW;
     if (detail == STP_DETAIL_PREVIEW)
         alarm_set(self->rest, REST_MS);
 }
@@ -75,8 +76,11 @@ static void redraw_at_once(void *user) {
 
 static void on_scene_changed(void *user) {
     view *self = user;
+    const viewer *model = self->model;
+    bool new_volume = model->summary.has_volumes && model->newest != self->newest_shown;
+    self->newest_shown = model->newest;
     if (!self->moving)
-        request_frame(self, STP_DETAIL_LOADED);
+        request_frame(self, new_volume ? STP_DETAIL_PREVIEW : STP_DETAIL_LOADED);
 }
 
 static void on_size_allocate(GtkWidget *widget, const GdkRectangle *area, view *self) {
@@ -91,8 +95,10 @@ static void on_size_allocate(GtkWidget *widget, const GdkRectangle *area, view *
 static void on_drawn(void *user) {
     view *self = user;
     const drawn_frame *shown = view_shown(self);
-    if (shown->request.frame.detail != STP_DETAIL_PREVIEW)
+    if (shown->request.frame.detail != STP_DETAIL_PREVIEW) {
         self->full_frame_ms = shown->result.milliseconds;
+        self->awaits_full_frame = false;
+    }
     self->front_is_new = true;
     self->model->frame = shown->result;
     gtk_widget_queue_draw(self->widget);
@@ -186,8 +192,15 @@ void view_destroy(view *self) {
     g_free(self);
 }
 
+bool view_is_sharpening(const view *self) {
+    return self->awaits_full_frame && self->model->summary.has_volumes &&
+           self->full_frame_ms > INSTANT_FRAME_MS;
+}
+
 void view_pick(view *self, double x, double y, int radius, pick_receiver *receive, void *user) {
     int scale = gtk_widget_get_scale_factor(self->widget);
     render_thread_pick(self->renderer, (int)(x * scale), (int)(y * scale),
                        MIN(radius * scale, MOST_PICK_RADIUS), receive, user);
+    if (view_is_sharpening(self))
+        request_frame(self, STP_DETAIL_PREVIEW);
 }

@@ -16,7 +16,8 @@ typedef struct {
     render_thread *renderer;
     alarm_clock *rest;
     unsigned movement;
-    bool moving, front_is_new;
+    bool moving, front_is_new, awaits_full_frame;
+    stp_layer_id newest_shown;
     double full_frame_ms;
 } view;
 
@@ -30,4 +31,8 @@ frame_request view_frame(const view *self, stp_detail detail);
 // The frame on the screen, for whatever is drawn over it.
 const drawn_frame *view_shown(const view *self);
 
+// Whether a volume's sharp frame is under way, which may take seconds.
+bool view_is_sharpening(const view *self);
+
+// It interrupts such a frame, which then starts again.
 void view_pick(view *self, double x, double y, int radius, pick_receiver *receive, void *user);

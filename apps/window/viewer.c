@@ -29,6 +29,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
     self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->layer_style = stp_layer_style_default();
     self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
     self->tasks = g_ptr_array_new();
@@ -43,6 +44,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
 }
 
 void viewer_destroy(viewer *self) {
+    stp_volume_close(self->volume);
     stp_scene_destroy(self->scene);
     alarm_destroy(self->refresh);
     g_hash_table_unref(self->reported_layers);
@@ -51,6 +53,8 @@ void viewer_destroy(viewer *self) {
     g_ptr_array_unref(self->tasks);
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
+    g_hash_table_unref(self->readings);
+    g_queue_clear_full(&self->unlaid, g_free);
     g_free(self->scene_path);
     g_free(self->scene_fingerprint);
     g_free(self->last_folder);
@@ -164,6 +168,12 @@ static void review_selection(viewer *self) {
         self->tool = TOOL_ORBIT;
     }
     stp_layer_get_style(self->scene, self->selected, &self->layer_style);
+    stp_volume_close(self->volume);
+    self->volume = stp_layer_volume(self->scene, self->selected);
+    self->volume_info = self->volume ? stp_volume_describe(self->volume) : (stp_volume_info){0};
+    stp_layer_volume_look(self->scene, self->selected, &self->look);
+    if (self->summary.sliced) // one volume's slices make all show so
+        self->look.mode = STP_VOLUME_SLICES;
 }
 
 void viewer_refresh(viewer *self) {
@@ -262,6 +272,11 @@ void viewer_set_color(viewer *self, const char *color) {
     if (strcmp(color, self->color) != 0)
         stp_style_set(&self->chosen.style, "range", "auto", NULL);
     viewer_set_style(self, "color", color);
+}
+
+void viewer_reset_crosshair(viewer *self) {
+    memcpy(self->chosen.style.crosshair, self->given.style.crosshair, sizeof self->given.style.crosshair);
+    viewer_announce(self, CHANGED_STYLE);
 }
 
 void viewer_notify(viewer *self, notice_kind kind, const char *format, ...) {

@@ -14,10 +14,11 @@ typedef enum {
     CHANGED_NOTICES = 1 << 5,
     CHANGED_HINT = 1 << 6,
     CHANGED_SIZE = 1 << 7,      // of the view
-    CHANGED_MOTION = 1 << 8,    // a layer has moved, or the camera has by itself
+    CHANGED_MOTION = 1 << 8,    // a layer has moved or a volume is restyled, or the camera turns by itself
     CHANGED_SELECTION = 1 << 9, // the user has chosen a layer, or what dragging does to it
     CHANGED_DOCUMENT = 1 << 10,
     CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
+    CHANGED_UNLAID = 1 << 12,
 } change;
 
 // What a left drag does.
@@ -34,7 +35,11 @@ typedef struct {
     stp_scene_summary summary;
     stp_layer_id selected, newest; // the first is 0 only without layers
     stp_layer_style layer_style;   // the selected layer's
-    GHashTable *first_poses;       // of the shapes, by id
+    stp_volume *volume;            // the selected layer's, or NULL; the next two describe it
+    stp_volume_info volume_info;
+    stp_volume_look look;
+    GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
+    GHashTable *first_poses; // of the shapes, by id
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
@@ -62,6 +67,7 @@ typedef struct {
     bool used_network;  // a URL has been asked for
     char *last_folder;  // that a file was opened from, or NULL
     unsigned openings;  // tasks that may still add layers
+    GQueue unlaid;      // paths of raw files that wait to be told their layout
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first
     notice_kind worst_notice;
@@ -106,6 +112,9 @@ void viewer_set_style_number(viewer *self, const char *option, double value);
 
 // Also lets the range follow the data again, since one that suits heights makes no sense for intensities.
 void viewer_set_color(viewer *self, const char *color);
+
+// To where the command line puts it, or else to the middle.
+void viewer_reset_crosshair(viewer *self);
 
 // A filter with a mistake, or with a field that no layer has, changes nothing.
 bool viewer_set_filter(viewer *self, const char *text, stp_error *mistake);

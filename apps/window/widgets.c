@@ -1,5 +1,6 @@
 #include "window/widgets.h"
 
+#include <math.h>
 #include <string.h>
 
 static void *attach(GtkWidget *widget, const char *kind, void *data, GDestroyNotify destroy) {
@@ -260,7 +261,32 @@ char *capitalized(const char *name) {
     return text;
 }
 
+static GdkRGBA rgba_of(uint32_t color) {
+    return (GdkRGBA){(color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0,
+                     (color >> 24) / 255.0};
+}
+
+GtkWidget *color_button_new(const char *name) {
+    GtkWidget *button = gtk_color_button_new();
+    add_style_classes(button, "compact");
+    gtk_widget_set_focus_on_click(button, FALSE);
+    set_accessible_name(button, name);
+    return button;
+}
+
+void color_button_show(GtkWidget *button, uint32_t color) {
+    GdkRGBA shown = rgba_of(color);
+    gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(button), &shown);
+}
+
+uint32_t color_button_color(GtkWidget *button) {
+    GdkRGBA color;
+    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(button), &color);
+    return 0xFF000000 | (uint32_t)(lround(color.red * 255) << 16 | lround(color.green * 255) << 8 |
+                                   lround(color.blue * 255));
+}
+
 void set_source_color(cairo_t *cr, uint32_t color) {
-    cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+    GdkRGBA source = rgba_of(color);
+    gdk_cairo_set_source_rgba(cr, &source);
 }

@@ -85,5 +85,8 @@ void stop_typing(GtkWidget *widget);
 // "top" becomes "Top". Free it with g_free.
 char *capitalized(const char *name);
 
-// From 0xAARRGGBB.
+// Colours are 0xAARRGGBB.
+GtkWidget *color_button_new(const char *name);
+void color_button_show(GtkWidget *button, uint32_t color);
+uint32_t color_button_color(GtkWidget *button);
 void set_source_color(cairo_t *cr, uint32_t color);

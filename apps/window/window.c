@@ -8,6 +8,7 @@
 #include "window/keyboard.h"
 #include "window/mouse.h"
 #include "window/notice_bar.h"
+#include "window/raw_dialog.h"
 #include "window/side_panel.h"
 #include "window/status_line.h"
 #include "window/task.h"
@@ -23,6 +24,7 @@ static const char STYLE_SHEET[] =
     ".tool-bar button.text-button { padding-left: 11px; padding-right: 11px; }"
     ".side-panel { padding: 10px 12px; }"
     ".side-panel .linked button, .side-panel entry { min-height: 24px; padding: 2px 6px; }"
+    ".side-panel .modes button { font-size: 88%; min-width: 0; padding: 2px 3px; }"
     ".side-panel scale { padding-top: 8px; padding-bottom: 8px; }"
     ".side-panel button.combo, .side-panel button.compact { min-height: 24px; padding: 2px 6px; }"
     ".side-panel .tabs button { min-width: 0; border-radius: 0; border: none; background: none;"
@@ -133,6 +135,7 @@ window *window_create(GtkApplication *application, const settings *chosen, stp_c
     mouse_attach(self->camera, self->flying, animation_attach(self->camera, self->flying, self->touring));
     keyboard_attach(self->toplevel, self->camera, self->flying);
     watch_presses(self);
+    raw_dialog_attach(self);
     accept_dropped_files(self);
     lay_out(self);
     actions_install(self);
