@@ -332,10 +332,10 @@ static const command COMMANDS[] = {
     {"copy-layer-matrix", "Layer", "Copy the layer's matrix", NULL, copy_matrix, can_pose, NULL,
      MATRIX_OF_LAYER},
 
-    {"mode-surface", "Volume", "Surface at the threshold", "<Primary>1", set_volume_mode, has_volume_mode,
+    {"mode-surface", "Volume", "Threshold surface", "<Primary>1", set_volume_mode, has_volume_mode,
      uses_volume_mode, STP_VOLUME_SURFACE},
-    {"mode-composite", "Volume", "Composite through the curves", "<Primary>2", set_volume_mode,
-     has_volume_mode, uses_volume_mode, STP_VOLUME_COMPOSITE},
+    {"mode-composite", "Volume", "Composite", "<Primary>2", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_COMPOSITE},
     {"mode-mip", "Volume", "Maximum intensity", "<Primary>3", set_volume_mode, has_volume_mode,
      uses_volume_mode, STP_VOLUME_MIP},
     {"mode-xray", "Volume", "X-ray", "<Primary>4", set_volume_mode, has_volume_mode, uses_volume_mode,
@@ -351,6 +351,11 @@ static const command COMMANDS[] = {
     {"add-plane", "Add", "Plane", NULL, add_shape, NULL, NULL, STP_SHAPE_PLANE},
     {"add-cylinder", "Add", "Cylinder", NULL, add_shape, NULL, NULL, STP_SHAPE_CYLINDER},
     {"add-label", "Add", "Label", NULL, add_shape, NULL, NULL, STP_SHAPE_LABEL},
+
+    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
+    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
+    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
+    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
 
     {"view-top", "Views", "From the top", "1 KP_1", show_side, has_content, NULL, STP_VIEW_TOP},
     {"view-bottom", "Views", "From the bottom", "2 KP_2", show_side, has_content, NULL, STP_VIEW_BOTTOM},
@@ -370,11 +375,6 @@ static const command COMMANDS[] = {
     {"play", "Views", "Play the fly-through", "p", play, has_route, NULL, 0},
     {"copy-camera-matrix", "Views", "Copy the camera's matrix", NULL, copy_matrix, has_content, NULL,
      MATRIX_OF_CAMERA},
-
-    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
-    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
-    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
-    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
 
     {"color-rgb", "Appearance", "Colour by RGB", "r", set_color, has_rgb, uses_color, 0},
     {"color-height", "Appearance", "Colour by height", "h", set_color, has_points, uses_color, 0},

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PLOT_HEIGHT = 140, DRAG_THRESHOLD = 2, POINT_ROW_HEIGHT = 30 };
+enum { PLOT_HEIGHT = 140, DRAG_THRESHOLD = 2, FOOT_WIDTH = 14, POINT_ROW_HEIGHT = 30 };
 
 typedef struct {
     viewer *model;
@@ -72,20 +72,31 @@ static void update(void *user) {
     show_chosen(self);
 }
 
+// Returns its index.
+static int insert_point(stp_curve *curve, stp_curve_point added) {
+    size_t index = curve->count++;
+    for (; index > 0 && curve->points[index - 1].value > added.value; index--)
+        curve->points[index] = curve->points[index - 1];
+    curve->points[index] = added;
+    return (int)index;
+}
+
 static void add_point(curve_editor *self, double x, double y) {
     stp_curve curve = chosen_curve(self);
-    if (curve.count == STP_MOST_CURVE_POINTS)
-        return;
     stp_curve_point added = {.value = plot_value_at(&self->plot, x)};
     if (self->plot.chosen.kind == CURVE_OPACITY)
         added.opacity = plot_opacity_at(&self->plot, y);
     else
         added.color = stp_curve_color(&curve, added.value);
-    size_t index = curve.count++;
-    for (; index > 0 && curve.points[index - 1].value > added.value; index--)
-        curve.points[index] = curve.points[index - 1];
-    curve.points[index] = added;
-    self->plot.chosen.index = (int)index;
+    // A curve is level beyond its ends, so a new first point alone would turn the air to fog.
+    stp_curve_point foot = {plot_value_at(&self->plot, x - FOOT_WIDTH), curve.points[0].opacity, 0};
+    bool needs_foot = self->plot.chosen.kind == CURVE_OPACITY && added.value < curve.points[0].value &&
+                      foot.value < added.value;
+    if (curve.count + needs_foot >= STP_MOST_CURVE_POINTS)
+        return;
+    if (needs_foot)
+        insert_point(&curve, foot);
+    self->plot.chosen.index = insert_point(&curve, added);
     set_chosen_curve(self, &curve);
 }
 

@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const char POINTS[] = "las laz", MESHES[] = "ply obj stl off gltf glb fbx dae 3mf",
-                  VOLUMES[] = "nii nii.gz hdr img nrrd nhdr mha mhd dcm ima raw", LINES[] = "geojson json",
-                  SCENES[] = "stippel";
+                  VOLUMES[] = "nii nii.gz hdr img nrrd nhdr mha mhd dcm ima raw bin dat",
+                  LINES[] = "geojson json", SCENES[] = "stippel";
 
 // It starts in the folder of the file that was opened last.
 static GtkFileChooser *new_dialog(window *owner, const char *title, GtkFileChooserAction action,

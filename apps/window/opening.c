@@ -106,7 +106,7 @@ static void finish(void *data) {
         report_failure(model, &source->style_error);
         model->read_a_scene_file |= source->shown && !source->is_demo;
         if (source->needs_layout)
-            g_queue_push_tail(&model->unlaid, g_strdup(source->name));
+            g_queue_push_tail(&model->raw_files, g_strdup(source->name));
         if (source->error.code != STP_OK || source->needs_layout)
             continue;
         if (source->layer)
@@ -125,7 +125,7 @@ static void finish(void *data) {
         document_layers_listed(model);
     if (added && self->replaced)
         replace_layer(model, self->replaced);
-    viewer_announce(model, CHANGED_UNLAID);
+    viewer_announce(model, CHANGED_RAW_FILES);
 }
 
 static void add_input(opening *self, const char *name, bool is_demo) {
@@ -175,7 +175,8 @@ void open_paths(viewer *model, const char *const *paths) {
 void open_other_series(viewer *model, int series) {
     g_autofree char *path = g_strdup(viewer_selected(model)->path);
     settings asked = model->given;
-    asked.volume = (stp_volume_options){.series = series};
+    asked.volume = viewer_reading(model, model->selected);
+    asked.volume.series = series;
     asked.layer_values[stp_option_find(stp_layer_options(), "volume-mode") - stp_layer_options()] =
         g_intern_string(model->layer_style.volume_mode);
     start(model, NULL, (const char *[]){path, NULL}, &asked, model->selected);

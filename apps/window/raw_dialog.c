@@ -18,7 +18,7 @@ typedef struct {
 } raw_dialog;
 
 static const char *waiting_path(const raw_dialog *self) {
-    return g_queue_peek_head(&self->owner->model->unlaid);
+    return g_queue_peek_head(&self->owner->model->raw_files);
 }
 
 static const char *chosen_type(const raw_dialog *self) {
@@ -66,12 +66,12 @@ static void open_as_chosen(raw_dialog *self, const char *path) {
 }
 
 static void on_response(GtkWidget *dialog, int response, raw_dialog *self) {
-    g_autofree char *path = g_queue_pop_head(&self->owner->model->unlaid);
+    g_autofree char *path = g_queue_pop_head(&self->owner->model->raw_files);
     if (response == GTK_RESPONSE_ACCEPT)
         open_as_chosen(self, path);
     gtk_widget_destroy(dialog);
     self->dialog = NULL;
-    viewer_announce(self->owner->model, CHANGED_UNLAID);
+    viewer_announce(self->owner->model, CHANGED_RAW_FILES);
 }
 
 // Proposes these sizes if one of the usual types makes them fill the file.
@@ -103,13 +103,14 @@ static void guess_layout(raw_dialog *self, const char *name) {
         found = propose(self, (uint64_t[3]){side, side, self->file_bytes / (2 * side * side)});
 }
 
-static GtkWidget *three_numbers(GtkWidget *spins[3], const char *what, double first, int digits) {
+static GtkWidget *three_numbers(GtkWidget *spins[3], const char *what, const double first[3], double usual,
+                                int digits) {
     GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
     for (int axis = 0; axis < 3; axis++) {
         g_autofree char *name = g_strdup_printf("%s %c", what, "XYZ"[axis]);
         spins[axis] = gtk_spin_button_new_with_range(pow(10, -digits), MOST_SIDE, digits > 0 ? 0.1 : 1);
-        g_object_set(spins[axis], "digits", digits, "value", first, "width-chars", SPIN_CHARACTERS,
-                     "activates-default", TRUE, NULL);
+        g_object_set(spins[axis], "digits", digits, "value", first[axis] > 0 ? first[axis] : usual,
+                     "width-chars", SPIN_CHARACTERS, "activates-default", TRUE, NULL);
         set_accessible_name(spins[axis], name);
         if (axis > 0)
             box_add(row, gtk_label_new("×"), false);
@@ -143,10 +144,12 @@ static GtkWidget *build_form(raw_dialog *self, const char *name) {
     gtk_combo_box_set_active(GTK_COMBO_BOX(self->order), 0);
     gtk_container_set_border_width(GTK_CONTAINER(form), 12);
     box_add(form, label_new(question, "heading"), false);
-    add_labelled(form, labels, "Voxels", three_numbers(self->sizes, "Voxels", USUAL_SIDE, 0));
+    add_labelled(form, labels, "Voxels", three_numbers(self->sizes, "Voxels", (double[3]){0}, USUAL_SIDE, 0));
     add_labelled(form, labels, "Sample type", self->type = type_chooser());
     add_labelled(form, labels, "Byte order", self->order);
-    add_labelled(form, labels, "Spacing in mm", three_numbers(self->spacing, "Spacing", 1, SPACING_DIGITS));
+    add_labelled(
+        form, labels, "Spacing in mm",
+        three_numbers(self->spacing, "Spacing", self->owner->model->given.volume.spacing, 1, SPACING_DIGITS));
     add_labelled(form, labels, "The file holds",
                  label_new(self->file_bytes ? held : "not known until it is read", NULL));
     add_labelled(form, labels, "This layout takes", self->needed = label_new("", NULL));
@@ -180,5 +183,5 @@ static void ask_if_needed(void *user) {
 void raw_dialog_attach(window *owner) {
     raw_dialog *self = widget_state(GTK_WIDGET(owner->toplevel), sizeof *self);
     self->owner = owner;
-    viewer_listen(owner->model, CHANGED_UNLAID, ask_if_needed, self);
+    viewer_listen(owner->model, CHANGED_RAW_FILES, ask_if_needed, self);
 }

@@ -65,9 +65,8 @@ static char *reading_flags(const stp_volume_options *reading) {
 static bool add_reading(GString *command, const viewer *model) {
     g_autofree char *agreed = NULL;
     for (guint i = 0; i < model->layers->len; i++) {
-        const stp_volume_options *reading =
-            g_hash_table_lookup(model->readings, GUINT_TO_POINTER(viewer_layer(model, i)->id));
-        g_autofree char *flags = reading ? reading_flags(reading) : g_strdup("");
+        stp_volume_options reading = viewer_reading(model, viewer_layer(model, i)->id);
+        g_autofree char *flags = reading_flags(&reading);
         if (agreed && strcmp(agreed, flags) != 0)
             return false;
         agreed = agreed ? agreed : g_steal_pointer(&flags);

@@ -4,7 +4,7 @@
 #include "window/widgets.h"
 
 // A group starts a new column once the present one is this long.
-enum { FULL_COLUMN_ROWS = 16 };
+enum { FULL_COLUMN_ROWS = 14 };
 
 // What mouse.c and keyboard.c do.
 static const struct {
@@ -16,11 +16,11 @@ static const struct {
     {"Mouse", "Ctrl+left drag", "Move the selected layer"},
     {"Mouse", "Wheel", "Zoom to the cursor"},
     {"Mouse", "Double-click", "Set the pivot"},
-    {"In a slice", "Click or left drag", "Move the crosshair"},
+    {"In a slice", "Left click or drag", "Move the crosshair"},
     {"In a slice", "Wheel", "Next or previous slice"},
-    {"In a slice", "Right drag", "Window sideways, level up and down"},
+    {"In a slice", "Right drag", "Window and level"},
     {"In a slice", "Ctrl+wheel", "Zoom"},
-    {"In a slice", "Middle or Shift+drag", "Pan"},
+    {"In a slice", "Middle drag", "Pan"},
     {"Moving", "W A S D or arrows", "Move"},
     {"Moving", "Q E", "Down and up"},
     {"Moving", "Shift", "Faster"},

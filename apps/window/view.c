@@ -39,7 +39,7 @@ static void request_frame(view *self, stp_detail detail) {
         return;
     frame_request request = view_frame(self, detail);
     render_thread_draw(self->renderer, &request);
-    self->awaits_full_frame = detail != STP_DETAIL_PREVIEW;
+    self->full_frame_asked = detail == STP_DETAIL_PREVIEW ? 0 : request.time;
     if (detail == STP_DETAIL_PREVIEW)
         alarm_set(self->rest, REST_MS);
 }
@@ -62,15 +62,21 @@ static void on_camera_changed(void *user) {
     move(user, STP_DETAIL_PREVIEW);
 }
 
+// The last frame's time says little about a volume's next, since a small change of style can multiply it.
+static bool is_quick(const view *self, double limit_ms) {
+    const stp_scene_summary *summary = &self->model->summary;
+    return self->full_frame_ms < limit_ms && (!summary->has_volumes || summary->sliced);
+}
+
 // An animation may go on for minutes, so it keeps its smooth edges where that is cheap.
 static void on_motion(void *user) {
     view *self = user;
-    move(self, self->full_frame_ms < FLUENT_FRAME_MS ? STP_DETAIL_LOADED : STP_DETAIL_PREVIEW);
+    move(self, is_quick(self, FLUENT_FRAME_MS) ? STP_DETAIL_LOADED : STP_DETAIL_PREVIEW);
 }
 
 static void redraw_at_once(void *user) {
     view *self = user;
-    bool slow = self->moving || self->full_frame_ms > INSTANT_FRAME_MS;
+    bool slow = self->moving || !is_quick(self, INSTANT_FRAME_MS);
     request_frame(self, slow ? STP_DETAIL_PREVIEW : STP_DETAIL_LOADED);
 }
 
@@ -78,7 +84,6 @@ static void on_scene_changed(void *user) {
     view *self = user;
     const viewer *model = self->model;
     bool new_volume = model->summary.has_volumes && model->newest != self->newest_shown;
-    self->newest_shown = model->newest;
     if (!self->moving)
         request_frame(self, new_volume ? STP_DETAIL_PREVIEW : STP_DETAIL_LOADED);
 }
@@ -95,10 +100,11 @@ static void on_size_allocate(GtkWidget *widget, const GdkRectangle *area, view *
 static void on_drawn(void *user) {
     view *self = user;
     const drawn_frame *shown = view_shown(self);
-    if (shown->request.frame.detail != STP_DETAIL_PREVIEW) {
+    if (shown->request.frame.detail != STP_DETAIL_PREVIEW)
         self->full_frame_ms = shown->result.milliseconds;
-        self->awaits_full_frame = false;
-    }
+    if (shown->request.time >= self->full_frame_asked)
+        self->full_frame_asked = 0;
+    self->newest_shown = self->model->newest;
     self->front_is_new = true;
     self->model->frame = shown->result;
     gtk_widget_queue_draw(self->widget);
@@ -106,7 +112,9 @@ static void on_drawn(void *user) {
 }
 
 static void on_failed(void *user, const stp_error *error) {
-    viewer *model = ((view *)user)->model;
+    view *self = user;
+    viewer *model = self->model;
+    self->full_frame_asked = 0;
     // The layers have changed under the filter, which the viewer then sets aside.
     if (error->column > 0) {
         viewer_refresh(model);
@@ -193,8 +201,7 @@ void view_destroy(view *self) {
 }
 
 bool view_is_sharpening(const view *self) {
-    return self->awaits_full_frame && self->model->summary.has_volumes &&
-           self->full_frame_ms > INSTANT_FRAME_MS;
+    return self->full_frame_asked != 0 && self->model->summary.has_volumes;
 }
 
 void view_pick(view *self, double x, double y, int radius, pick_receiver *receive, void *user) {

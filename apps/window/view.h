@@ -16,7 +16,8 @@ typedef struct {
     render_thread *renderer;
     alarm_clock *rest;
     unsigned movement;
-    bool moving, front_is_new, awaits_full_frame;
+    bool moving, front_is_new;
+    int64_t full_frame_asked; // the time of the latest request, until that is answered; 0 for a preview
     stp_layer_id newest_shown;
     double full_frame_ms;
 } view;

@@ -54,7 +54,7 @@ void viewer_destroy(viewer *self) {
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
     g_hash_table_unref(self->readings);
-    g_queue_clear_full(&self->unlaid, g_free);
+    g_queue_clear_full(&self->raw_files, g_free);
     g_free(self->scene_path);
     g_free(self->scene_fingerprint);
     g_free(self->last_folder);
@@ -217,6 +217,11 @@ const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id) {
 
 const stp_layer_info *viewer_selected(const viewer *self) {
     return viewer_find(self, self->selected);
+}
+
+stp_volume_options viewer_reading(const viewer *self, stp_layer_id id) {
+    const stp_volume_options *reading = g_hash_table_lookup(self->readings, GUINT_TO_POINTER(id));
+    return reading ? *reading : (stp_volume_options){0};
 }
 
 void viewer_select(viewer *self, stp_layer_id id) {

@@ -18,7 +18,7 @@ typedef enum {
     CHANGED_SELECTION = 1 << 9, // the user has chosen a layer, or what dragging does to it
     CHANGED_DOCUMENT = 1 << 10,
     CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
-    CHANGED_UNLAID = 1 << 12,
+    CHANGED_RAW_FILES = 1 << 12,
 } change;
 
 // What a left drag does.
@@ -67,7 +67,7 @@ typedef struct {
     bool used_network;  // a URL has been asked for
     char *last_folder;  // that a file was opened from, or NULL
     unsigned openings;  // tasks that may still add layers
-    GQueue unlaid;      // paths of raw files that wait to be told their layout
+    GQueue raw_files;   // paths of raw files that wait to be told their layout
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first
     notice_kind worst_notice;
@@ -99,6 +99,7 @@ void viewer_refresh_soon(viewer *self);
 const stp_layer_info *viewer_layer(const viewer *self, size_t index);
 const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id); // or NULL
 const stp_layer_info *viewer_selected(const viewer *self);              // NULL without layers
+stp_volume_options viewer_reading(const viewer *self, stp_layer_id id); // all 0 for a scene file's layer
 void viewer_select(viewer *self, stp_layer_id id);
 void viewer_set_tool(viewer *self, drag_tool tool);
 bool viewer_has_layer_of(const viewer *self, stp_layer_kind kind); // hidden or not

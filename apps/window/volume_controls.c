@@ -117,7 +117,9 @@ GtkWidget *volume_controls_new(viewer *model, GtkSizeGroup *labels) {
     self->preset = add_option(self, first, "preset");
     self->label_map = add_option(self, first, "label-map");
     self->time = add_slider(self, first, "Time", on_time);
-    self->threshold = add_slider(self, first, "Threshold", on_threshold);
+    // With the whole width, since a few values decide between skin and bone.
+    self->threshold = slider_with_entry_new(model, "Threshold", on_threshold, self);
+    box_add(add_section(box, "Threshold", NULL), self->threshold, false);
     self->curves = add_curve_editor(box, model);
     add_window_section(self);
     self->clipping = add_clip_editor(box, model);

@@ -38,14 +38,14 @@ class WindowCase(unittest.TestCase):
         self.site = scans.write(self.folder / "site.las", scans.site())
         xdotool("mousemove", 0, 0)
 
-    def start(self, *arguments, **environment):
+    def start(self, *arguments, title="stippel", **environment):
         home = self.folder / "home"
         for part in ".local/share", ".config/gtk-3.0":
             (home / part).mkdir(parents=True, exist_ok=True)
         (home / ".config/gtk-3.0/settings.ini").write_text(GTK_SETTINGS)
         self.window = Window(self.program, arguments, {"HOME": str(home), **environment})
         self.addCleanup(self.finish, self.window)
-        self.window.wait_until_shown()
+        self.window.wait_until_shown(title)
         return self.window
 
     def start_endless(self, *arguments):

@@ -30,9 +30,9 @@ class Window:
         self.known = {}
         self.outcome = None
 
-    def wait_until_shown(self):
+    def wait_until_shown(self, title="stippel"):
         self.root = wait_for(self._application, "the window's program to show up")
-        self.wait_for_focus("stippel")
+        self.wait_for_focus(title)
 
     def wait_for_focus(self, title):
         wait_for(lambda: active_title().endswith(title), f"the window {title!r} to get the keyboard")

@@ -27,6 +27,12 @@ class SceneCase(WindowCase):
         with Image.open(self.folder / "view.png") as drawn:
             self.assertEqual(changed_share(np.asarray(drawn.convert("RGB")), shown), 0)
 
+    def copy_command(self, news):
+        xdotool("key", "ctrl+shift+c")
+        command = self.copied(news)
+        self.check_command_draws_the_view(command)
+        return shlex.split(command)
+
     def wait_for_title(self, title):
         wait_for(lambda: active_title() == f"{title} – stippel", lambda: f"{title}, not {active_title()}")
 
@@ -123,12 +129,6 @@ class OpenScene(SceneCase):
 
 
 class RenderCommand(SceneCase):
-    def copy_command(self, news):
-        xdotool("key", "ctrl+shift+c")
-        command = self.copied(news)
-        self.check_command_draws_the_view(command)
-        return shlex.split(command)
-
     def test_flags_where_they_do_and_else_a_snapshot(self):
         slab = models.write_slab(self.folder / "-it's a \"$slab\".ply")
         window = self.start(self.site, slab, *WITH_OVERLAYS, "--view", "top", "--fov", 40, "--opacity", 0.5,
