@@ -2,6 +2,7 @@
 
 #include "window/editing.h"
 #include "window/file_dialogs.h"
+#include "window/focus.h"
 #include "window/history.h"
 #include "window/matrix_panel.h"
 #include "window/new_shape.h"
@@ -196,12 +197,14 @@ static void zoom_to_layer(window *owner, const command *self) {
     steering_fit_layer(owner->camera, owner->model->selected);
 }
 
+static void bring_to(steering *camera, const double place[3], int layer) {
+    steering_stay(camera);
+    edit_move_to(camera->model, (stp_layer_id)layer, place);
+}
+
 static void bring_here(window *owner, const command *self) {
     (void)self;
-    double centre[3];
-    steering_centre(owner->camera, centre);
-    steering_stay(owner->camera);
-    edit_move_to(owner->model, centre);
+    find_focus(owner->camera, bring_to, (int)owner->model->selected);
 }
 
 static void undo(window *owner, const command *self) {

@@ -158,10 +158,10 @@ void edit_reset_pose(viewer *model) {
               first ? first : &(stp_pose){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}});
 }
 
-void edit_move_to(viewer *model, const double place[3]) {
+void edit_move_to(viewer *model, stp_layer_id id, const double place[3]) {
     stp_pose pose;
-    if (!stp_layer_get_pose(model->scene, model->selected, &pose))
+    if (!stp_layer_get_pose(model->scene, id, &pose))
         return;
     stp_scene_to_world(model->scene, place, pose.position);
-    edit_pose(model, model->selected, &pose);
+    edit_pose(model, id, &pose);
 }

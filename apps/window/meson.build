@@ -16,6 +16,7 @@ window_sources = files(
   'file_dialogs.c',
   'filter_entry.c',
   'flight.c',
+  'focus.c',
   'history.c',
   'keyboard.c',
   'layer_drag.c',

@@ -1,18 +1,12 @@
 #include "window/new_shape.h"
 
 #include "window/editing.h"
-#include "window/widgets.h"
+#include "window/focus.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { PICK_RADIUS = 16 };
 static const double SHARE_OF_VIEW = 0.15, PYRAMID_TOP = 0.5;
-
-typedef struct {
-    steering *camera;
-    stp_shape_kind kind;
-} order;
 
 // 1, 2 or 5 times a power of ten.
 static double round_size(double size) {
@@ -40,28 +34,15 @@ static void add_shape(steering *camera, stp_shape_kind kind, const double place[
     edit_add_shape(model, &(stp_shape){.kind = kind, .name = name, .top = PYRAMID_TOP}, &pose);
 }
 
-static void add_at(steering *camera, stp_shape_kind kind, const double place[3]) {
+static void add_at(steering *camera, const double place[3], int kind) {
     view_part part = view_part_3d(camera->view);
     double side = MIN(part.width, part.height) * steering_unit_at(camera, place);
-    add_shape(camera, kind, place, round_size(side * SHARE_OF_VIEW));
-}
-
-static void on_picked(void *user, const stp_pick *pick) {
-    const order *wanted = user;
-    add_at(wanted->camera, wanted->kind, pick ? pick->position : wanted->camera->model->camera.target);
+    add_shape(camera, (stp_shape_kind)kind, place, round_size(side * SHARE_OF_VIEW));
 }
 
 void add_shape_in_view(steering *camera, stp_shape_kind kind) {
-    view *shown = camera->view;
-    if (camera->model->layers->len == 0) {
+    if (camera->model->layers->len == 0)
         add_shape(camera, kind, (double[3]){0, 0, 0}, 1);
-    } else if (steering_uses_pivot(camera)) {
-        add_at(camera, kind, camera->pivot);
-    } else {
-        order *wanted = widget_state(shown->widget, sizeof *wanted); // the answer may never come
-        *wanted = (order){camera, kind};
-        view_part part = view_part_3d(shown);
-        view_pick(shown, part.left + part.width / 2.0, part.top + part.height / 2.0, PICK_RADIUS, on_picked,
-                  wanted);
-    }
+    else
+        find_focus(camera, add_at, (int)kind);
 }

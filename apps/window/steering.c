@@ -242,20 +242,20 @@ bool steering_uses_pivot(const steering *self) {
            seen[1] >= part.top && seen[0] <= part.left + part.width && seen[1] <= part.top + part.height;
 }
 
-void steering_centre(const steering *self, double centre[3]) {
+static void centre_of_turning(const steering *self, double centre[3]) {
     memcpy(centre, steering_uses_pivot(self) ? self->pivot : self->model->camera.target, sizeof self->pivot);
 }
 
 void steering_orbit(steering *self, double right_degrees, double down_degrees) {
     double centre[3];
-    steering_centre(self, centre);
+    centre_of_turning(self, centre);
     stp_camera_orbit(&self->model->camera, centre, -right_degrees, down_degrees);
     moved(self, framing_after_a_turn(self));
 }
 
 void steering_tumble(steering *self, const double from[2], const double to[2]) {
     double centre[3];
-    steering_centre(self, centre);
+    centre_of_turning(self, centre);
     view_part part = view_part_3d(self->view);
     stp_camera_tumble(&self->model->camera, centre, part.width, part.height,
                       (double[2]){from[0] - part.left, from[1] - part.top},
@@ -268,7 +268,7 @@ void steering_turn(steering *self, double degrees) {
     if (self->glide_tick || (self->framing <= FRAMING_FITTED && viewer_is_busy(self->model)))
         return;
     double centre[3];
-    steering_centre(self, centre);
+    centre_of_turning(self, centre);
     stp_camera_orbit(&self->model->camera, centre, degrees, 0);
     steering_stay(self);
 }

@@ -54,9 +54,6 @@ void steering_set_pivot(steering *self, const double position[3]);
 // Whether orbiting turns around the chosen pivot, which it does while that is in the picture.
 bool steering_uses_pivot(const steering *self);
 
-// That pivot, or else the camera's target.
-void steering_centre(const steering *self, double centre[3]);
-
 // Around the pivot, and around the eye. Degrees count to the right and down, as the pointer moves.
 void steering_orbit(steering *self, double right_degrees, double down_degrees);
 void steering_look(steering *self, double right_degrees, double down_degrees);

@@ -92,14 +92,14 @@ class Layers(WindowCase):
 
     def test_a_far_model_is_found_and_removals_are_undone(self):
         model = self.folder / "local.off"
-        model.write_text("OFF 4 1 0\n0 0 0\n20 0 0\n20 20 0\n0 20 0\n4 0 1 2 3\n")
+        model.write_text("OFF 4 1 0\n0 0 -5\n20 0 -5\n20 20 5\n0 20 5\n4 0 1 2 3\n")
         window = self.start(self.site, model, *PLAIN, *UNLIT, "--solid-color", "#0000ff", *TOP_OF_SITE)
         self.wait_for_colour(RED)
         window.click("local.off", "label")
         window.click("Bring here")
-        self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 30), 0.01)
+        self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 0), 1)
         window.click("Zoom to layer")
-        window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 3, "the model, close up")
+        window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 8, "the model, close up")
         for name in "site.las", "local.off":
             window.click(f"Remove {name}")
             window.wait_until_gone(f"Remove {name}")
