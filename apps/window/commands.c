@@ -199,7 +199,7 @@ static void zoom_to_layer(window *owner, const command *self) {
 
 static void bring_to(steering *camera, const double place[3], int layer) {
     steering_stay(camera);
-    edit_move_to(camera->model, (stp_layer_id)layer, place);
+    edit_stand_on(camera->model, (stp_layer_id)layer, place);
 }
 
 static void bring_here(window *owner, const command *self) {

@@ -158,10 +158,16 @@ void edit_reset_pose(viewer *model) {
               first ? first : &(stp_pose){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}});
 }
 
-void edit_move_to(viewer *model, stp_layer_id id, const double place[3]) {
+void edit_stand_on(viewer *model, stp_layer_id id, const double place[3]) {
+    viewer_refresh(model); // for its present bounds
+    const stp_layer_info *layer = viewer_find(model, id);
     stp_pose pose;
-    if (!stp_layer_get_pose(model->scene, id, &pose))
+    if (!layer || !stp_layer_get_pose(model->scene, id, &pose))
         return;
-    stp_scene_to_world(model->scene, place, pose.position);
+    double world[3];
+    stp_scene_to_world(model->scene, place, world);
+    for (int axis = 0; axis < 3; axis++)
+        pose.position[axis] +=
+            world[axis] - (axis < 2 ? (layer->min[axis] + layer->max[axis]) / 2 : layer->min[axis]);
     edit_pose(model, id, &pose);
 }

@@ -7,7 +7,7 @@ void edit_add_shape(viewer *model, const stp_shape *shape, const stp_pose *pose)
 void edit_remove(viewer *model, stp_layer_id id);
 void edit_visibility(viewer *model, stp_layer_id id, bool visible);
 void edit_pose(viewer *model, stp_layer_id id, const stp_pose *pose);
-void edit_move_to(viewer *model, stp_layer_id id, const double place[3]); // in the scene
+void edit_stand_on(viewer *model, stp_layer_id id, const double place[3]); // in the scene
 void edit_layer_style(viewer *model, stp_layer_id id, const stp_layer_style *style);
 
 // These are for the selected layer.

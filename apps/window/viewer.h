@@ -65,8 +65,8 @@ typedef struct {
     bool gesture_has_step;
 
     bool used_network;  // a URL has been asked for
-    char *last_folder;  // that a file was opened from, or NULL
     unsigned openings;  // tasks that may still add layers
+    char *last_folder;  // that a file was opened from, or NULL
     GQueue raw_files;   // paths of raw files that wait to be told their layout
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first

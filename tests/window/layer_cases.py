@@ -97,7 +97,7 @@ class Layers(WindowCase):
         self.wait_for_colour(RED)
         window.click("local.off", "label")
         window.click("Bring here")
-        self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 0), 1)
+        self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 5), 1)
         window.click("Zoom to layer")
         window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 8, "the model, close up")
         for name in "site.las", "local.off":
