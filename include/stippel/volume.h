@@ -48,7 +48,7 @@ typedef struct {
     bool anatomical;       // the file says which way the patient lies
     bool uneven;
     double value_min, value_max, value_mean; // in real units, of the first frame's channels, without NAN
-    const uint64_t *histogram;               // of a sample of the voxels, in STP_HISTOGRAM_BINS
+    const uint64_t *histogram;               // of a sample of all frames, in STP_HISTOGRAM_BINS
     double histogram_range[2];
     const stp_series *series; // of a DICOM folder that holds several, the largest first
     size_t series_count;

@@ -30,11 +30,15 @@
 // How much of the light an edge that is drawn takes away.
 #define EDGE_DARKNESS 0.75F
 
+// Edges would blacken a fine mesh, so they fade in a triangle that is less than this many of their half
+// widths across.
+#define EDGE_ROOM 6.0F
+
 // A texture seen at a slant is filtered for its shorter step, but for no less than this of the longer's
 // square.
 #define TEXTURE_SHARPNESS 0.25F
 
-// A ray through a volume is lit once in this many steps, and takes no more than so many of those stretches.
+// A ray through a volume goes this many steps at a time, and takes no more than so many of those stretches.
 #define VOLUME_STRETCH_STEPS 4
 #define VOLUME_MOST_STRETCHES 4000000.0F
 
@@ -42,11 +46,17 @@
 #define VOLUME_NEARLY_STOPPED 0.01F
 
 // Where values change by less than this many bins of the curve over two voxels, the light has no direction.
-#define FAINT_GRADIENT_BINS 12.0F
+#define FAINT_GRADIENT_BINS 48.0F
 #define VOLUME_EVEN_BRIGHTNESS 0.8F
 
 // How many steps deep a cut is lit as its plane.
 #define VOLUME_CUT_STEPS 2.0F
+#define VOLUME_SURFACE_CUT_STEPS 0.05F
+
+// A ray is lit again once the first of these shares of its light has been taken, and twice in a stretch that
+// takes the second.
+#define VOLUME_LEAST_LIT 0.01F
+#define VOLUME_FINELY_LIT 0.2F
 
 // How often the place of a surface is sampled again, and how far inside it its colour is taken.
 #define VOLUME_REFINEMENTS 2

@@ -146,7 +146,7 @@ static void set_window(stp_volume_look *look, const subject *found, const char *
                                                    : 0.995);
     if (!(look->window[1] > look->window[0]))
         memcpy(look->window, volume->histogram_range, sizeof look->window);
-    if (!projects && volume->window[1] > volume->window[0])
+    if (!projects && fabs(volume->window[1] - volume->window[0]) > 0)
         memcpy(look->window, volume->window, sizeof look->window);
     for (size_t i = 0; found->hounsfield && i < G_N_ELEMENTS(CT_WINDOWS); i++)
         if (strcmp(preset, CT_WINDOWS[i].preset) == 0)
