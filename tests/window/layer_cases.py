@@ -99,7 +99,7 @@ class Layers(WindowCase):
         window.click("Bring here")
         self.wait_for_numbers("Position", scans.ORIGIN + (50, 50, 5), 1)
         window.click("Zoom to layer")
-        window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 8, "the model, close up")
+        window.wait_for_picture(lambda now: area(now, (0, 0, 255)) > WIDTH * HEIGHT / 8, "the model")
         for name in "site.las", "local.off":
             window.click(f"Remove {name}")
             window.wait_until_gone(f"Remove {name}")

@@ -47,13 +47,11 @@ class Motion(WindowCase):
         self.check_that_holding_stops_it()
         self.choose("Spin about", "none")
         self.wait_until_idle()
-        turned = self.text_of("Rotation Z")
-        self.assertNotEqual(turned, "0")
         xdotool("key", "u")
         self.check_that_holding_stops_it()
         xdotool("key", "u")
         self.wait_until_idle()
-        self.assertEqual(self.text_of("Rotation Z"), turned, "auto-rotation moves only the camera")
+        self.assertEqual(self.text_of("Rotation Z"), "0", "neither changes the layer's placement")
 
     def test_viewpoints_and_the_fly_through(self):
         window, first = self.show_site()

@@ -50,8 +50,8 @@ class Volumes(SceneCase):
         self.slide("Clip Z to", 20)
         self.assertLess(self.settled_picture().any(axis=2).sum(), whole.any(axis=2).sum() / 2)
         words = self.copy_command("Copied the render command")
-        self.assertLessEqual({"32x28x24:i16be", "1,1,1.5", "composite", "800", "--opacity-curve", "--clip-box",
-                              "--clip-plane"}, set(words))
+        self.assertLessEqual({"32x28x24:i16be", "1,1,1.5", "composite", "800", "--opacity-curve",
+                              "--clip-box", "--clip-plane"}, set(words))
 
     def test_slices_follow_the_pointer_and_are_saved(self):
         time, z, y, x = np.ogrid[:2, :20, :20, :20]
