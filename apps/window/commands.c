@@ -209,7 +209,6 @@ static void bring_here(window *owner, const command *self) {
 
 static void undo(window *owner, const command *self) {
     (void)self;
-    steering_stay(owner->camera);
     history_undo(owner->model);
 }
 
@@ -220,7 +219,6 @@ static bool can_undo(const window *owner, const command *self) {
 
 static void redo(window *owner, const command *self) {
     (void)self;
-    steering_stay(owner->camera);
     history_redo(owner->model);
 }
 

@@ -118,7 +118,9 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
 static void report_late_note(viewer *self, const stp_layer_info *layer, const GArray *before) {
     for (guint i = 0; i < before->len; i++) {
         const stp_layer_info *old = &g_array_index(before, stp_layer_info, i);
-        if (old->id == layer->id && !strstr(old->note, layer->note))
+        // Only what is added counts, since a distance in a note changes with every move.
+        if (old->id == layer->id && strcmp(old->note, layer->note) != 0 &&
+            g_str_has_prefix(layer->note, old->note))
             viewer_notify(self, NOTICE_WARNING, "%s: %s", layer->name, layer->note);
     }
 }
