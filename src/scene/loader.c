@@ -133,7 +133,7 @@ static void make_survey(stp_scene *scene, cloud *layer) {
     if (complete) {
         survey_release(layer->overview);
         layer->overview = made;
-        if (!layer->removed) // its pivot may follow the data
+        if (!layer->removed && !layer->aside) // its pivot may follow the data
             layer_settle(scene, scene_find_layer(scene, layer->id));
     } else {
         survey_release(made);
