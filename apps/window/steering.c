@@ -68,7 +68,8 @@ static uint64_t content_stamp(const viewer *model) {
     for (guint i = 0; i < model->layers->len; i++) {
         const stp_layer_info *layer = viewer_layer(model, i);
         stp_layer_style style;
-        stamp += layer->points_read + layer_element_count(layer);
+        // Points can be framed only a moment after they are read, when their layer stops loading.
+        stamp += layer->points_read + layer_element_count(layer) + !(layer->loading || layer->paused);
         if (stp_layer_get_style(model->scene, layer->id, &style))
             stamp += g_str_hash(style.up);
     }
