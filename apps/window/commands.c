@@ -2,6 +2,8 @@
 
 #include "window/editing.h"
 #include "window/file_dialogs.h"
+#include "window/focus.h"
+#include "window/history.h"
 #include "window/matrix_panel.h"
 #include "window/new_shape.h"
 #include "window/opening.h"
@@ -11,6 +13,7 @@
 #include "window/task.h"
 #include "window/url_dialog.h"
 #include "window/viewpoints.h"
+#include "window/volume_editing.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,7 +34,7 @@ static void open_url(window *owner, const command *self) {
 }
 
 static void open_demo(window *owner, const command *self) {
-    open_demo_and_paths(owner->model, self->name + strlen("demo-"), (const char *[]){NULL});
+    open_demo_and_paths(owner->model, self->name + strlen("demo-"), (const char *[]){NULL}, NULL);
 }
 
 static void save_scene(window *owner, const command *self) {
@@ -103,6 +106,7 @@ static void fit(window *owner, const command *self) {
 
 static void go_home(window *owner, const command *self) {
     (void)self;
+    viewer_reset_crosshair(owner->model);
     steering_home(owner->camera);
 }
 
@@ -188,9 +192,58 @@ static void reset_pose(window *owner, const command *self) {
     edit_reset_pose(owner->model);
 }
 
+static void zoom_to_layer(window *owner, const command *self) {
+    (void)self;
+    steering_fit_layer(owner->camera, owner->model->selected);
+}
+
+static void bring_to(steering *camera, const double place[3], int layer) {
+    steering_stay(camera);
+    edit_stand_on(camera->model, (stp_layer_id)layer, place);
+}
+
+static void bring_here(window *owner, const command *self) {
+    (void)self;
+    find_focus(owner->camera, bring_to, (int)owner->model->selected);
+}
+
+static void undo(window *owner, const command *self) {
+    (void)self;
+    history_undo(owner->model);
+}
+
+static bool can_undo(const window *owner, const command *self) {
+    (void)self;
+    return history_can_undo(owner->model);
+}
+
+static void redo(window *owner, const command *self) {
+    (void)self;
+    history_redo(owner->model);
+}
+
+static bool can_redo(const window *owner, const command *self) {
+    (void)self;
+    return history_can_redo(owner->model);
+}
+
 static void rename_layer(window *owner, const command *self) {
     (void)self;
     side_panel_rename_layer(owner->side_panel);
+}
+
+static void set_volume_mode(window *owner, const command *self) {
+    edit_volume_mode(owner->model, (stp_volume_mode)self->number);
+}
+
+// A label map shows as surfaces or as slices.
+static bool has_volume_mode(const window *owner, const command *self) {
+    return owner->model->volume && (!owner->model->look.labels || self->number == STP_VOLUME_SURFACE ||
+                                    self->number == STP_VOLUME_SLICES);
+}
+
+static bool uses_volume_mode(const window *owner, const command *self) {
+    return owner->model->volume && owner->model->look.mode == (stp_volume_mode)self->number;
 }
 
 static const char *color_of(const command *self) {
@@ -268,6 +321,10 @@ static void show_keys(window *owner, const command *self) {
 }
 
 static const command COMMANDS[] = {
+    {"undo", "Layer", "Undo", "<Primary>z", undo, can_undo, NULL, 0},
+    {"redo", "Layer", "Redo", "<Primary><Shift>z <Primary>y", redo, can_redo, NULL, 0},
+    {"zoom-to-layer", "Layer", "Zoom to layer", "j", zoom_to_layer, can_pose, NULL, 0},
+    {"bring-here", "Layer", "Move the layer to what you are looking at", NULL, bring_here, can_pose, NULL, 0},
     {"move", "Layer", "Move by dragging", "m", switch_tool, can_pose, uses_tool, TOOL_MOVE},
     {"rotate", "Layer", "Rotate by dragging", "k", switch_tool, can_pose, uses_tool, TOOL_ROTATE},
     {"scale", "Layer", "Scale by dragging", "z", switch_tool, can_pose, uses_tool, TOOL_SCALE},
@@ -275,6 +332,17 @@ static const command COMMANDS[] = {
     {"rename", "Layer", "Rename", "F2", rename_layer, has_layers, NULL, 0},
     {"copy-layer-matrix", "Layer", "Copy the layer's matrix", NULL, copy_matrix, can_pose, NULL,
      MATRIX_OF_LAYER},
+
+    {"mode-surface", "Volume", "Threshold surface", "<Primary>1", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_SURFACE},
+    {"mode-composite", "Volume", "Composite", "<Primary>2", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_COMPOSITE},
+    {"mode-mip", "Volume", "Maximum intensity", "<Primary>3", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_MIP},
+    {"mode-xray", "Volume", "X-ray", "<Primary>4", set_volume_mode, has_volume_mode, uses_volume_mode,
+     STP_VOLUME_XRAY},
+    {"mode-slices", "Volume", "Three slices", "<Primary>5", set_volume_mode, has_volume_mode,
+     uses_volume_mode, STP_VOLUME_SLICES},
 
     {"add-box", "Add", "Box", NULL, add_shape, NULL, NULL, STP_SHAPE_BOX},
     {"add-wire-box", "Add", "Wire box", NULL, add_shape, NULL, NULL, STP_SHAPE_WIRE_BOX},
@@ -284,6 +352,11 @@ static const command COMMANDS[] = {
     {"add-plane", "Add", "Plane", NULL, add_shape, NULL, NULL, STP_SHAPE_PLANE},
     {"add-cylinder", "Add", "Cylinder", NULL, add_shape, NULL, NULL, STP_SHAPE_CYLINDER},
     {"add-label", "Add", "Label", NULL, add_shape, NULL, NULL, STP_SHAPE_LABEL},
+
+    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
+    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
+    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
+    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
 
     {"view-top", "Views", "From the top", "1 KP_1", show_side, has_content, NULL, STP_VIEW_TOP},
     {"view-bottom", "Views", "From the bottom", "2 KP_2", show_side, has_content, NULL, STP_VIEW_BOTTOM},
@@ -304,11 +377,6 @@ static const command COMMANDS[] = {
     {"copy-camera-matrix", "Views", "Copy the camera's matrix", NULL, copy_matrix, has_content, NULL,
      MATRIX_OF_CAMERA},
 
-    {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
-    {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
-    {"shortcuts", "Window", "Shortcuts", "F1 question <Primary>question", show_keys, NULL, NULL, 0},
-    {"quit", "Window", "Quit", "<Primary>q <Primary>w", quit, NULL, NULL, 0},
-
     {"color-rgb", "Appearance", "Colour by RGB", "r", set_color, has_rgb, uses_color, 0},
     {"color-height", "Appearance", "Colour by height", "h", set_color, has_points, uses_color, 0},
     {"color-intensity", "Appearance", "Colour by intensity", "i", set_color, has_intensity, uses_color, 0},
@@ -326,6 +394,7 @@ static const command COMMANDS[] = {
     {"open-url", "Files", "Open a URL", "<Primary>l", open_url, NULL, NULL, 0},
     {"demo-town", "Files", "Open a generated survey", NULL, open_demo, NULL, NULL, 0},
     {"demo-shapes", "Files", "Open a scene of coloured shapes", NULL, open_demo, NULL, NULL, 0},
+    {"demo-phantom", "Files", "Open a generated CT scan", NULL, open_demo, NULL, NULL, 0},
     {"save-scene", "Files", "Save scene", "<Primary>s", save_scene, has_layers, NULL, 0},
     {"save-scene-as", "Files", "Save scene as", "<Primary><Shift>s", save_scene_as, has_layers, NULL, 0},
     {"save-picture", "Files", "Save picture", "<Primary>p", save, has_content, NULL, 0},

@@ -9,6 +9,7 @@
 #include <string.h>
 
 static const char POINTS[] = "las laz", MESHES[] = "ply obj stl off gltf glb fbx dae 3mf",
+                  VOLUMES[] = "nii nii.gz hdr img nrrd nhdr mha mhd dcm ima raw bin dat",
                   LINES[] = "geojson json", SCENES[] = "stippel";
 
 // It starts in the folder of the file that was opened last.
@@ -42,10 +43,11 @@ void ask_to_open(window *owner, GtkFileChooserAction action) {
         new_dialog(owner, files ? "Open files" : "Open a folder", action, G_CALLBACK(on_open_response));
     gtk_file_chooser_set_select_multiple(chooser, files);
     if (files) {
-        g_autofree char *known = g_strjoin(" ", POINTS, MESHES, LINES, SCENES, NULL);
+        g_autofree char *known = g_strjoin(" ", POINTS, MESHES, VOLUMES, LINES, SCENES, NULL);
         add_file_filter(chooser, "All that stippel opens", known);
         add_file_filter(chooser, "Point clouds (LAS, LAZ)", POINTS);
         add_file_filter(chooser, "Meshes (PLY, OBJ, STL, OFF, glTF, FBX, COLLADA, 3MF)", MESHES);
+        add_file_filter(chooser, "Volumes (NIfTI, NRRD, MetaImage, DICOM, raw)", VOLUMES);
         add_file_filter(chooser, "GeoJSON", LINES);
         add_file_filter(chooser, "Scenes", SCENES);
         add_file_filter(chooser, "All files", NULL);
@@ -94,8 +96,33 @@ void ask_to_save_scene(window *owner) {
     ask_to_save(owner, "Save scene", "Scenes", SCENES, G_CALLBACK(on_save_scene_response));
 }
 
+static void on_overwrite_response(GtkWidget *dialog, int response, window *owner) {
+    gtk_widget_destroy(dialog);
+    if (response == GTK_RESPONSE_ACCEPT)
+        scene_saver_save(owner->saver, owner->model->scene_path);
+    else if (response == GTK_RESPONSE_REJECT)
+        ask_to_save_scene(owner);
+    else
+        scene_saver_cancel(owner->saver);
+}
+
+static void ask_to_overwrite(window *owner) {
+    flight_set(owner->flying, false);
+    g_autofree char *name = document_name(owner->model);
+    g_autofree char *question = g_strdup_printf("%s has changed on disk. Overwrite it?", name);
+    GtkDialog *dialog = question_new(owner->toplevel, "Changed on disk", question,
+                                     "What another program has written to it will be lost.");
+    gtk_dialog_add_buttons(dialog, "_Overwrite", GTK_RESPONSE_ACCEPT, "Save _as…", GTK_RESPONSE_REJECT,
+                           "_Cancel", GTK_RESPONSE_CANCEL, NULL);
+    gtk_dialog_set_default_response(dialog, GTK_RESPONSE_CANCEL);
+    g_signal_connect(dialog, "response", G_CALLBACK(on_overwrite_response), owner);
+    gtk_widget_show(GTK_WIDGET(dialog));
+}
+
 void save_scene_or_ask(window *owner) {
-    if (owner->model->scene_path)
+    if (document_changed_on_disk(owner->model))
+        ask_to_overwrite(owner);
+    else if (owner->model->scene_path)
         scene_saver_save(owner->saver, owner->model->scene_path);
     else
         ask_to_save_scene(owner);

@@ -1,6 +1,7 @@
 #include "window/layer_list.h"
 
 #include "window/editing.h"
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 #include <string.h>
@@ -26,7 +27,9 @@ static void on_toggled(GtkWidget *check, layer_row *row) {
 }
 
 static void on_remove(layer_row *row) {
-    edit_remove(row->model, row->id);
+    viewer *model = row->model; // the row goes with its layer
+    edit_remove(model, row->id);
+    viewer_set_news(model, "Removed; Ctrl+Z brings it back");
 }
 
 static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
@@ -36,7 +39,7 @@ static GtkWidget *add_detail(layer_row *row, GtkWidget *label) {
     return label;
 }
 
-static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
+static layer_row *new_row(layer_list *self, const stp_layer_info *layer) {
     GtkWidget *box = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
     layer_row *row = widget_state(box, sizeof *row);
     *row = (layer_row){.model = self->model, .id = layer->id, .item = gtk_list_box_row_new(), .box = box};
@@ -59,7 +62,6 @@ static layer_row *add_row(layer_list *self, const stp_layer_info *layer) {
     row->crs = add_detail(row, label_new("", "dim-label caption"));
     row->note = add_detail(row, wrapped_label_new("", "dim-label caption"));
     row->problem = add_detail(row, wrapped_label_new("", "problem caption"));
-    gtk_container_add(GTK_CONTAINER(self->box), row->item);
     gtk_widget_show_all(row->item);
     return row;
 }
@@ -106,19 +108,28 @@ static void update_name(layer_row *row, const char *name) {
 }
 
 static void update_row(layer_list *self, layer_row *row, const stp_layer_info *layer) {
-    g_autofree char *content = describe_content(layer);
+    stp_volume *volume = stp_layer_volume(self->model->scene, layer->id);
+    g_autofree char *content = volume ? describe_voxels(volume) : describe_content(layer);
+    g_autofree char *space = volume ? describe_spacing(volume) : g_strdup(layer->crs);
+    stp_volume_close(volume);
     update_name(row, layer->name);
     label_show_if_any(row->count, content);
     if (layer->id == self->model->selected)
         gtk_list_box_select_row(GTK_LIST_BOX(self->box), GTK_LIST_BOX_ROW(row->item));
     check_quietly(row->check, layer->visible, row);
-    label_show_if_any(row->crs, layer->crs);
-    tooltip_update(row->crs, layer->crs);
+    label_show_if_any(row->crs, space);
+    tooltip_update(row->crs, space);
     label_show_if_any(row->note, layer->note);
     label_show_if_any(row->problem, layer->problem.code != STP_OK ? layer->problem.message : "");
 }
 
-// Layers keep their order and new ones come last, so one pass matches rows to layers.
+static void add_row(layer_list *self, guint index) {
+    layer_row *row = new_row(self, viewer_layer(self->model, index));
+    gtk_list_box_insert(GTK_LIST_BOX(self->box), row->item, (int)index);
+    update_row(self, row, viewer_layer(self->model, index));
+}
+
+// Rows and layers are both in the order of their ids, so one pass matches them.
 static void update(void *user) {
     layer_list *self = user;
     g_autoptr(GList) boxes = gtk_container_get_children(GTK_CONTAINER(self->box));
@@ -126,13 +137,15 @@ static void update(void *user) {
     self->updating = true;
     for (GList *box = boxes; box; box = box->next) {
         layer_row *row = g_object_get_data(box->data, "row");
+        while (next < count && viewer_layer(self->model, next)->id < row->id)
+            add_row(self, next++);
         if (next < count && viewer_layer(self->model, next)->id == row->id)
             update_row(self, row, viewer_layer(self->model, next++));
         else
             gtk_widget_destroy(row->item);
     }
-    for (; next < count; next++)
-        update_row(self, add_row(self, viewer_layer(self->model, next)), viewer_layer(self->model, next));
+    while (next < count)
+        add_row(self, next++);
     self->updating = false;
 }
 

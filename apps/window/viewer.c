@@ -29,6 +29,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
     self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->layer_style = stp_layer_style_default();
     self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
     self->tasks = g_ptr_array_new();
@@ -43,6 +44,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
 }
 
 void viewer_destroy(viewer *self) {
+    stp_volume_close(self->volume);
     stp_scene_destroy(self->scene);
     alarm_destroy(self->refresh);
     g_hash_table_unref(self->reported_layers);
@@ -51,7 +53,10 @@ void viewer_destroy(viewer *self) {
     g_ptr_array_unref(self->tasks);
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
+    g_hash_table_unref(self->readings);
+    g_queue_clear_full(&self->raw_files, g_free);
     g_free(self->scene_path);
+    g_free(self->scene_fingerprint);
     g_free(self->last_folder);
     g_array_unref(self->layers);
     g_free(self->news);
@@ -84,8 +89,12 @@ void viewer_announce(viewer *self, unsigned changes) {
     }
 }
 
+uint64_t layer_voxel_count(const stp_layer_info *layer) {
+    return layer->dims[0] * layer->dims[1] * layer->dims[2] * layer->frames;
+}
+
 uint64_t layer_element_count(const stp_layer_info *layer) {
-    return layer->points + layer->triangles + layer->lines + layer->labels;
+    return layer->points + layer->triangles + layer->lines + layer->labels + layer_voxel_count(layer);
 }
 
 // Waits for the end of the reading, since the message says how much is left out.
@@ -93,6 +102,7 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
     static const char *const NOTHING[] = {[STP_LAYER_POINTS] = "no points",
                                           [STP_LAYER_MESH] = "no triangles",
                                           [STP_LAYER_LINES] = "nothing to draw",
+                                          [STP_LAYER_VOLUME] = "no voxels",
                                           [STP_LAYER_MISSING] = "nothing"};
     bool damaged = layer->problem.code != STP_OK;
     if (layer->loading || layer->paused || (!damaged && layer_element_count(layer) > 0) ||
@@ -108,7 +118,9 @@ static void report_problem_once(viewer *self, const stp_layer_info *layer) {
 static void report_late_note(viewer *self, const stp_layer_info *layer, const GArray *before) {
     for (guint i = 0; i < before->len; i++) {
         const stp_layer_info *old = &g_array_index(before, stp_layer_info, i);
-        if (old->id == layer->id && strcmp(old->note, layer->note) != 0)
+        // Only what is added counts, since a distance in a note changes with every move.
+        if (old->id == layer->id && strcmp(old->note, layer->note) != 0 &&
+            g_str_has_prefix(layer->note, old->note))
             viewer_notify(self, NOTICE_WARNING, "%s: %s", layer->name, layer->note);
     }
 }
@@ -158,6 +170,12 @@ static void review_selection(viewer *self) {
         self->tool = TOOL_ORBIT;
     }
     stp_layer_get_style(self->scene, self->selected, &self->layer_style);
+    stp_volume_close(self->volume);
+    self->volume = stp_layer_volume(self->scene, self->selected);
+    self->volume_info = self->volume ? stp_volume_describe(self->volume) : (stp_volume_info){0};
+    stp_layer_volume_look(self->scene, self->selected, &self->look);
+    if (self->summary.sliced) // one volume's slices make all show so
+        self->look.mode = STP_VOLUME_SLICES;
 }
 
 void viewer_refresh(viewer *self) {
@@ -191,12 +209,21 @@ const stp_layer_info *viewer_layer(const viewer *self, size_t index) {
     return &g_array_index(self->layers, stp_layer_info, index);
 }
 
-const stp_layer_info *viewer_selected(const viewer *self) {
+const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id) {
     for (guint i = 0; i < self->layers->len; i++) {
-        if (viewer_layer(self, i)->id == self->selected)
+        if (viewer_layer(self, i)->id == id)
             return viewer_layer(self, i);
     }
     return NULL;
+}
+
+const stp_layer_info *viewer_selected(const viewer *self) {
+    return viewer_find(self, self->selected);
+}
+
+stp_volume_options viewer_reading(const viewer *self, stp_layer_id id) {
+    const stp_volume_options *reading = g_hash_table_lookup(self->readings, GUINT_TO_POINTER(id));
+    return reading ? *reading : (stp_volume_options){0};
 }
 
 void viewer_select(viewer *self, stp_layer_id id) {
@@ -252,6 +279,11 @@ void viewer_set_color(viewer *self, const char *color) {
     if (strcmp(color, self->color) != 0)
         stp_style_set(&self->chosen.style, "range", "auto", NULL);
     viewer_set_style(self, "color", color);
+}
+
+void viewer_reset_crosshair(viewer *self) {
+    memcpy(self->chosen.style.crosshair, self->given.style.crosshair, sizeof self->given.style.crosshair);
+    viewer_announce(self, CHANGED_STYLE);
 }
 
 void viewer_notify(viewer *self, notice_kind kind, const char *format, ...) {

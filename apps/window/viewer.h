@@ -14,10 +14,11 @@ typedef enum {
     CHANGED_NOTICES = 1 << 5,
     CHANGED_HINT = 1 << 6,
     CHANGED_SIZE = 1 << 7,      // of the view
-    CHANGED_MOTION = 1 << 8,    // a layer has moved, or the camera has by itself
+    CHANGED_MOTION = 1 << 8,    // a layer has moved or a volume is restyled, or the camera turns by itself
     CHANGED_SELECTION = 1 << 9, // the user has chosen a layer, or what dragging does to it
     CHANGED_DOCUMENT = 1 << 10,
     CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
+    CHANGED_RAW_FILES = 1 << 12,
 } change;
 
 // What a left drag does.
@@ -34,7 +35,11 @@ typedef struct {
     stp_scene_summary summary;
     stp_layer_id selected, newest; // the first is 0 only without layers
     stp_layer_style layer_style;   // the selected layer's
-    GHashTable *first_poses;       // of the shapes, by id
+    stp_volume *volume;            // the selected layer's, or NULL; the next two describe it
+    stp_volume_info volume_info;
+    stp_volume_look look;
+    GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
+    GHashTable *first_poses; // of the shapes, by id
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
@@ -47,16 +52,22 @@ typedef struct {
     GArray *viewpoints; // of stp_viewpoint
 
     // See document.h.
-    char *scene_path; // or NULL
+    char *scene_path;        // or NULL
+    char *scene_fingerprint; // of that file when it was read or written
     bool layers_unsaved, viewpoints_unsaved;
     stp_style saved_style;
     bool shows_demo;
     // After either of these, the layers' files alone may not give the same coordinates.
     bool lost_a_cloud, read_a_scene_file;
 
+    // See history.h. The latest of each comes last.
+    GQueue done, undone;
+    bool gesture_has_step;
+
     bool used_network;  // a URL has been asked for
-    char *last_folder;  // that a file was opened from, or NULL
     unsigned openings;  // tasks that may still add layers
+    char *last_folder;  // that a file was opened from, or NULL
+    GQueue raw_files;   // paths of raw files that wait to be told their layout
     GPtrArray *tasks;   // see task.h
     GPtrArray *notices; // plain text, oldest first
     notice_kind worst_notice;
@@ -86,7 +97,9 @@ void viewer_refresh(viewer *self);
 void viewer_refresh_soon(viewer *self);
 
 const stp_layer_info *viewer_layer(const viewer *self, size_t index);
-const stp_layer_info *viewer_selected(const viewer *self); // NULL without layers
+const stp_layer_info *viewer_find(const viewer *self, stp_layer_id id); // or NULL
+const stp_layer_info *viewer_selected(const viewer *self);              // NULL without layers
+stp_volume_options viewer_reading(const viewer *self, stp_layer_id id); // all 0 for a scene file's layer
 void viewer_select(viewer *self, stp_layer_id id);
 void viewer_set_tool(viewer *self, drag_tool tool);
 bool viewer_has_layer_of(const viewer *self, stp_layer_kind kind); // hidden or not
@@ -101,6 +114,9 @@ void viewer_set_style_number(viewer *self, const char *option, double value);
 // Also lets the range follow the data again, since one that suits heights makes no sense for intensities.
 void viewer_set_color(viewer *self, const char *color);
 
+// To where the command line puts it, or else to the middle.
+void viewer_reset_crosshair(viewer *self);
+
 // A filter with a mistake, or with a field that no layer has, changes nothing.
 bool viewer_set_filter(viewer *self, const char *text, stp_error *mistake);
 
@@ -111,5 +127,7 @@ void viewer_clear_notices(viewer *self);
 void viewer_set_hint(viewer *self, const char *hint);
 void viewer_set_news(viewer *self, const char *news);
 
-// Points, triangles, lines and labels together.
+uint64_t layer_voxel_count(const stp_layer_info *layer); // of all its frames
+
+// Points, triangles, lines, labels and voxels together.
 uint64_t layer_element_count(const stp_layer_info *layer);

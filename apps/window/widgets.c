@@ -1,5 +1,6 @@
 #include "window/widgets.h"
 
+#include <math.h>
 #include <string.h>
 
 static void *attach(GtkWidget *widget, const char *kind, void *data, GDestroyNotify destroy) {
@@ -202,6 +203,16 @@ GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *te
     return row;
 }
 
+void add_pair(GtkWidget *section, GtkWidget *first, GtkWidget *second) {
+    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
+    gtk_box_set_homogeneous(GTK_BOX(row), TRUE);
+    add_style_classes(first, "compact");
+    add_style_classes(second, "compact");
+    box_add(row, first, true);
+    box_add(row, second, true);
+    box_add(section, row, false);
+}
+
 void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions) {
     GtkFileFilter *filter = gtk_file_filter_new();
     gtk_file_filter_set_name(filter, name);
@@ -215,6 +226,13 @@ void add_file_filter(GtkFileChooser *chooser, const char *name, const char *exte
     if (!extensions)
         gtk_file_filter_add_pattern(filter, "*");
     gtk_file_chooser_add_filter(chooser, filter);
+}
+
+GtkDialog *question_new(GtkWindow *parent, const char *title, const char *question, const char *explanation) {
+    GtkWidget *dialog = gtk_message_dialog_new(parent, GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
+                                               GTK_MESSAGE_QUESTION, GTK_BUTTONS_NONE, "%s", question);
+    g_object_set(dialog, "title", title, "secondary-text", explanation, NULL);
+    return GTK_DIALOG(dialog);
 }
 
 void copy_to_clipboard(const char *text) {
@@ -243,7 +261,32 @@ char *capitalized(const char *name) {
     return text;
 }
 
+static GdkRGBA rgba_of(uint32_t color) {
+    return (GdkRGBA){(color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0,
+                     (color >> 24) / 255.0};
+}
+
+GtkWidget *color_button_new(const char *name) {
+    GtkWidget *button = gtk_color_button_new();
+    add_style_classes(button, "compact");
+    gtk_widget_set_focus_on_click(button, FALSE);
+    set_accessible_name(button, name);
+    return button;
+}
+
+void color_button_show(GtkWidget *button, uint32_t color) {
+    GdkRGBA shown = rgba_of(color);
+    gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(button), &shown);
+}
+
+uint32_t color_button_color(GtkWidget *button) {
+    GdkRGBA color;
+    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(button), &color);
+    return 0xFF000000 | (uint32_t)(lround(color.red * 255) << 16 | lround(color.green * 255) << 8 |
+                                   lround(color.blue * 255));
+}
+
 void set_source_color(cairo_t *cr, uint32_t color) {
-    cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+    GdkRGBA source = rgba_of(color);
+    gdk_cairo_set_source_rgba(cr, &source);
 }

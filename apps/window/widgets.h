@@ -63,8 +63,14 @@ GtkWidget *add_section(GtkWidget *page, const char *title, GtkWidget **heading);
 // Adds a control with a label before it, and returns their row.
 GtkWidget *add_labelled(GtkWidget *section, GtkSizeGroup *labels, const char *text, GtkWidget *control);
 
+// Adds a row of two buttons of the same width.
+void add_pair(GtkWidget *section, GtkWidget *first, GtkWidget *second);
+
 // `extensions` have spaces between them and match in any case. NULL matches every file.
 void add_file_filter(GtkFileChooser *chooser, const char *name, const char *extensions);
+
+// A modal dialog, which has no buttons yet.
+GtkDialog *question_new(GtkWindow *parent, const char *title, const char *question, const char *explanation);
 
 void copy_to_clipboard(const char *text);
 
@@ -79,5 +85,8 @@ void stop_typing(GtkWidget *widget);
 // "top" becomes "Top". Free it with g_free.
 char *capitalized(const char *name);
 
-// From 0xAARRGGBB.
+// Colours are 0xAARRGGBB.
+GtkWidget *color_button_new(const char *name);
+void color_button_show(GtkWidget *button, uint32_t color);
+uint32_t color_button_color(GtkWidget *button);
 void set_source_color(cairo_t *cr, uint32_t color);

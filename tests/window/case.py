@@ -38,14 +38,14 @@ class WindowCase(unittest.TestCase):
         self.site = scans.write(self.folder / "site.las", scans.site())
         xdotool("mousemove", 0, 0)
 
-    def start(self, *arguments, **environment):
+    def start(self, *arguments, title="stippel", **environment):
         home = self.folder / "home"
         for part in ".local/share", ".config/gtk-3.0":
             (home / part).mkdir(parents=True, exist_ok=True)
         (home / ".config/gtk-3.0/settings.ini").write_text(GTK_SETTINGS)
         self.window = Window(self.program, arguments, {"HOME": str(home), **environment})
         self.addCleanup(self.finish, self.window)
-        self.window.wait_until_shown()
+        self.window.wait_until_shown(title)
         return self.window
 
     def start_endless(self, *arguments):
@@ -67,6 +67,8 @@ class WindowCase(unittest.TestCase):
         """Returns the window and its picture, once that is complete."""
         window = self.start(self.site, *PLAIN, *view, *arguments, **environment)
         window.wait_for_picture(lambda picture: picture.any(), "the first points")
+        # On a busy machine the last refresh, which may move the camera, comes after a long quiet.
+        window.find("Drag to orbit.*", "label")
         return window, self.settled_picture()
 
     def wakeups(self):
