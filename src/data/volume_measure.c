@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SAMPLE_VOXELS = 2000000, MOST_LABELS = 255, MOST_NARROWINGS = 6 };
+enum { SAMPLE_VOXELS = 2000000, MOST_LABELS = 255, MOST_NARROWINGS = 6, MOST_HOT_VOXELS = 32 };
 
 typedef struct {
     double least, most, sum, count;
@@ -175,7 +175,7 @@ static bool drop_strays(stp_volume *volume, const double *sample, size_t count) 
         above += volume->histogram[bin];
     const double middle =
         range[0] + (range[1] - range[0]) * ((double)gap_end - (double)gap / 2) / HISTOGRAM_BINS;
-    return ((above <= count / 100000 + 2 || range[1] >= no_data_above) &&
+    return ((above <= MIN(count / 1000 + 1, MOST_HOT_VOXELS) || range[1] >= no_data_above) &&
             narrow_range(range, sample, count, range[0], middle)) ||
            (range[0] <= no_data_below && gap_end - gap <= 1 &&
             narrow_range(range, sample, count, middle, range[1]));

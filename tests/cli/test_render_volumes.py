@@ -1,9 +1,10 @@
 """How volumes are drawn, judged on shapes whose pictures can be worked out, on both back ends."""
 import json
+import unittest
 
 import numpy as np
 
-from support import CORPUS, USAGE, las, needs_corpus, pictures, scenes
+from support import CORPUS, SANITIZED, USAGE, las, needs_corpus, pictures, scenes
 from support.pictures import BLACK, BLUE, GREEN, RED, WHITE
 from support.scenes import ABOVE, UNLIT, plate
 from support.volume_files import nifti
@@ -208,9 +209,43 @@ class Choices(scenes.SceneCase):
             self.assert_color(picture, 0, 0, ink)
             self.assert_color(picture, 120, 0, background)
 
+    def test_strays_and_scales_leave_the_default_picture_as_it_is(self):
+        distance = np.linalg.norm(places((30, 30, 30), (1, 1, 1)), axis=0)
+        clean = np.clip(100 * (12 - distance), 0, 400).astype("f4")
+        self.write("a.nii", centred(clean))
+        expected = self.render("a.nii", "--bare")
+        hot, filled = clean.copy(), np.where(distance > 14, -3.4e38, clean).astype("f4")
+        hot[15, 15, 15] = 1e9
+        for name, content, options in (("hot", centred(hot), ()), ("filled", centred(filled), ()),
+                                       ("tiny", centred(clean, (0.002,) * 3), ()),
+                                       ("dim", centred(np.stack([clean * 9, clean])), ("--time-point", 1))):
+            self.write("a.nii", content)
+            self.assertLess(pictures.changed_share(self.render("a.nii", "--bare", *options), expected, 40),
+                            0.03, name)
+
+    def test_both_signs_of_a_map_show(self):
+        x, y, z = places((20, 20, 40), (4, 4, 4))
+        left, right = (np.maximum(20 - np.hypot(x - middle, np.hypot(y, z)), 0) for middle in (-40, 40))
+        self.write("a.nii", centred((right - left).astype("f4"), (4, 4, 4)))
+        low, middle, high = self.render("a.nii", *FLAT)[100, [120, 160, 200]].astype(int)
+        self.assertTrue(low[2] > low[0] + 50 and high[0] > high[2] + 50 and middle[:3].sum() == 0)
+
+    def test_a_blank_picture_is_explained(self):
+        self.write("a.nii", ball())
+        for options, wanted in ((("--threshold", 300), "threshold; its values are from 0 to 255"),
+                                (("--opacity", "300:0,400:1"), "opacity curve"),
+                                (("--clip-plane", "0,0,1,-99"), "clipped away"), ((), "^$")):
+            self.assertRegex(self.stippel("render", "a.nii", "--size", "8x8", *options, "-o", "a.png").stderr,
+                             wanted)
+        self.write("a.nii", centred(np.zeros((2, 3, 3, 3), "u1")))
+        self.assertIn("0 to 1",
+                      self.stippel("render", "a.nii", "--time-point", 2, "-o", "a.png", status=USAGE).stderr)
+
+    @unittest.skipIf(SANITIZED, "it takes too long")
     def test_the_phantom_is_a_head(self):
-        self.stippel("demo", "phantom", "--size", "160x100", "--bare", "-o", "a.png")
-        picture = pictures.read(self.folder / "a.png")
+        self.stippel("demo", "phantom", "-o", "a.nii")
+        self.assertEqual(self.info("a.nii")["dims"], [512, 512, 360])
+        picture = self.render("a.nii", "--bare")
         self.assertTrue(0.1 < pictures.covered(picture).mean() < 0.4 and pictures.color_count(picture) > 300)
 
     @needs_corpus

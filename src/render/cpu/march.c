@@ -35,7 +35,7 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
         end++->idle_until = 0;
     }
     const float step = volumes->step, length = step * VOLUME_STRETCH_STEPS;
-    f32x8 clear = all_f32(1), color[3] = {{0}};
+    f32x8 clear = all_f32(1), most = {0}, color[3] = {{0}};
     i32x8 going = (i32x8){0} - 1;
     for (int stretch = 0; lane_bits(going); stretch++) {
         float next = INFINITY;
@@ -69,8 +69,9 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
         f32x8 taken = select_f32(going, clear * found.alpha, clear);
         for (int i = 0; i < 3; i++)
             color[i] += taken * clamp_f32(found.color[i], 0, 255);
-        results->distance =
-            select_f32((clear > 0.5F) & (clear - taken <= 0.5F), found.distance, results->distance);
+        i32x8 marks = (clear - taken <= 0.5F) | ((taken > most) & (rays->to == INFINITY));
+        results->distance = select_f32(marks & (clear > 0.5F), found.distance, results->distance);
+        most = max_f32(most, taken);
         clear -= taken;
     }
     add_behind(&results->color, &(color_lanes){{color[0], color[1], color[2], 255 * (1 - clear)}});

@@ -157,7 +157,8 @@ ALWAYS_INLINE float first_to_matter(const volume_rays *rays, f32x8 distances, i3
      : (kind) == FIELD_FLOATS ? function(first, FIELD_FLOATS, __VA_ARGS__)                                   \
                               : function(first, FIELD_COLORS, __VA_ARGS__))
 
-// Premultiplied colours from 0 to 255, and the distance at which each ray is half stopped, or INFINITY.
+// Premultiplied colours from 0 to 255, and the distance at which each ray is half stopped. For one that never
+// is, that is where it loses most, or INFINITY if it ends on something.
 typedef struct {
     color_lanes color;
     f32x8 distance;

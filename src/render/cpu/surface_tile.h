@@ -73,7 +73,7 @@ typedef struct {
 typedef struct {
     // From `reached` and `limits` to `mist`.
     void (*trace)(surface_tile *cells);
-    // The depth at which a pixel's ray is half stopped, or INFINITY.
+    // The depth of what a pixel shows of the volumes, or INFINITY.
     float (*find_depth)(const plan *drawn, int x, int y, float farthest);
 } volume_kernels;
 
