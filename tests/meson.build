@@ -10,6 +10,7 @@ suites = {
   'test_laz_round_trip': codec,
   'test_laz_vectors': codec,
   'test_scene': outside,
+  'test_volumes': outside,
 }
 foreach name, access : suites
   test(name, executable(name, 'library' / name + '.c', dependencies: [access, cmocka]), timeout: 300)

@@ -130,6 +130,7 @@ stp_volume *volume_even(const stp_volume *volume, const stp_context *context, st
     even->sources = sources;
     even->series = NULL;
     even->slice_places = NULL;
+    even->frame_highest = g_memdup2(volume->frame_highest, (size_t)volume->grid.frames * sizeof(double));
     even->grid = (voxel_grid){0};
     for (int row = 0; row < 3; row++)
         even->to_world.rows[row][2] *= last / steps;

@@ -32,6 +32,7 @@ typedef struct {
     transfer *tables;
     stp_layer_id layer;
     volume_rule rule;
+    float farthest; // the depth beyond which nothing of it shows
 } planned_volume;
 
 typedef struct {

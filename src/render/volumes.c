@@ -232,10 +232,8 @@ static void plan_volume(plan *drawn, const shown_volume *shown, const stp_camera
                  to_scene = affine_join(&shown->to_scene, &to_own_world),
                  from_scene = affine_invert(&to_scene);
     planned_volume *planned = &out->volumes[out->count];
-    *planned = (planned_volume){field_keep(shown->voxels),
-                                transfer_keep(shown->tables),
-                                shown->layer,
-                                {.rays = rays_in(&from_scene, camera, &drawn->looking)}};
+    *planned = (planned_volume){field_keep(shown->voxels), transfer_keep(shown->tables), shown->layer,
+                                .rule.rays = rays_in(&from_scene, camera, &drawn->looking)};
     volume_rule *rule = &planned->rule;
     double cofactors[3][3], enlarged = cbrt(fabs(affine_cofactors(&shown->to_scene, cofactors))),
                             finest = volume_finest_spacing(shown->volume) * enlarged;
@@ -251,6 +249,11 @@ static void plan_volume(plan *drawn, const shown_volume *shown, const stp_camera
                                : (float)pow(FAINT_GRADIENT_BINS / shown->tables->to_bins[0], 2);
     box part = shown_part(shown), placed = affine_apply_box(&to_scene, &part);
     widen_footprint(out, &drawn->looking, &to_scene, &part);
+    double farthest = drawn->looking.rows[2][3] - vector_dot(drawn->looking.rows[2], drawn->looking.target);
+    for (int axis = 0; axis < 3; axis++)
+        farthest += fmax(drawn->looking.rows[2][axis] * placed.min[axis],
+                         drawn->looking.rows[2][axis] * placed.max[axis]);
+    planned->farthest = (float)farthest;
     out->step = fminf(out->step,
                       (float)fmax(finest * shown->style.step, box_longest_side(&placed) / MOST_STEPS_ACROSS));
 }

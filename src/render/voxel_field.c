@@ -153,6 +153,19 @@ static bool make_bricks(voxel_field *voxels, pool *workers) {
     return true;
 }
 
+static sampler sampler_of(const voxel_field *voxels) {
+    const voxel_grid *grid = voxels->grid;
+    bool flips = grid->type == TYPE_U16;
+    return (sampler){voxels->origin,
+                     (float)(voxels->gain / (voxels->kind <= FIELD_SHORTS ? 1 << WEIGHT_BITS : 1)),
+                     (float)(voxels->bias + (flips ? 32768 * voxels->gain : 0)),
+                     (int32_t)grid->row_bytes,
+                     (int32_t)grid->slice_bytes,
+                     flips ? (int32_t)0x80008000 : 0,
+                     {field_limit(voxels, false), field_limit(voxels, true)},
+                     grid->frame_bytes > INT32_MAX ? (int32_t)(INT32_MAX / grid->slice_bytes) - 2 : 0};
+}
+
 voxel_field *field_create(stp_volume *volume, int frame, bool labels, pool *workers) {
     static _Atomic uint64_t last_identity;
     voxel_field *voxels = g_atomic_rc_box_new0(voxel_field);
@@ -162,6 +175,7 @@ voxel_field *field_create(stp_volume *volume, int frame, bool labels, pool *work
     if (made)
         voxels->origin = grid_row(voxels->grid, voxels->grid == &voxels->copy ? 0 : frame, -1, -1) -
                          voxels->grid->voxel_bytes;
+    voxels->from = sampler_of(voxels);
     if (!made || !make_bricks(voxels, workers))
         g_clear_pointer(&voxels, field_release);
     return voxels;

@@ -11,6 +11,18 @@ typedef enum { FIELD_BYTES, FIELD_SHORTS, FIELD_FLOATS, FIELD_COLORS } field_kin
 
 enum { BRICK_LEVELS = 4096, COARSE_SHIFT = 2, HIGHEST_SHARE = 1000000 };
 
+enum { WEIGHT_BITS = 14 };
+
+// What sampling needs of a field, ready for the CPU's loops.
+typedef struct {
+    const uint8_t *origin;
+    float gain, bias;
+    int32_t row_bytes, slice_bytes;
+    int32_t flip; // makes unsigned shorts signed
+    float limits[2];
+    int32_t reach; // where offsets would pass 32 bits, how many slices they can span either way; else 0
+} sampler;
+
 // Positions in it are voxel indices plus one, so that none is negative. Values in it are shares of `range`.
 typedef struct {
     uint64_t identity; // never reused in this process
@@ -24,6 +36,8 @@ typedef struct {
     const uint8_t *origin;  // the voxel at position 0
     double range[2];        // real values
     double gain, bias;      // from stored values to shares
+
+    sampler from;
 
     int brick_shift, bricks[3], coarse_bricks[3];
     uint16_t (*brick_ranges)[2]; // in BRICK_LEVELS, rounded outwards; the ends stand for all beyond

@@ -4,31 +4,6 @@
 #include "render/cpu/color_lanes.h"
 #include "render/voxel_field.h"
 
-enum { WEIGHT_BITS = 14 };
-
-// What sampling needs of a field, ready for the loop.
-typedef struct {
-    const uint8_t *origin;
-    float gain, bias;
-    int32_t row_bytes, slice_bytes;
-    int32_t flip; // makes unsigned shorts signed
-    float limits[2];
-    int32_t reach; // where offsets would pass 32 bits, how many slices they can span either way; else 0
-} sampler;
-
-ALWAYS_INLINE sampler sampler_of(const voxel_field *voxels) {
-    const voxel_grid *grid = voxels->grid;
-    bool flips = grid->type == TYPE_U16;
-    return (sampler){voxels->origin,
-                     (float)(voxels->gain / (voxels->kind <= FIELD_SHORTS ? 1 << WEIGHT_BITS : 1)),
-                     (float)(voxels->bias + (flips ? 32768 * voxels->gain : 0)),
-                     (int32_t)grid->row_bytes,
-                     (int32_t)grid->slice_bytes,
-                     flips ? (int32_t)0x80008000 : 0,
-                     {field_limit(voxels, false), field_limit(voxels, true)},
-                     grid->frame_bytes > INT32_MAX ? (int32_t)(INT32_MAX / grid->slice_bytes) - 2 : 0};
-}
-
 // The voxels around eight positions.
 typedef struct {
     const uint8_t *base;

@@ -28,9 +28,10 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
          planned++) {
         if (planned->rule.mode == STP_VOLUME_MIP || !enter_volume(&end->rays, planned, rays))
             continue;
-        end->next_stretch = -1;
+        end->next_stretch = end->next_integral = -1;
         end->brightness = all_f32(1);
         end->unlit = all_f32(1);
+        end->integral = (f32x8){0};
         end->was_clear = true;
         end++->idle_until = 0;
     }

@@ -66,7 +66,7 @@ ALWAYS_INLINE color_lanes slice_color(const volume_rays *rays, field_kind kind, 
     const planned_volume *planned = rays->planned;
     const volume_rule *rule = &planned->rule;
     f32x8 position[3], alpha = all_f32(rule->opacity);
-    position_at(rays, distance, position);
+    position_at(rays, confined(rays, distance), position);
     color_lanes color;
     for (int axis = 0; planned->voxels->labels && axis < 3; axis++)
         position[axis] = to_f32(to_i32(position[axis] + 0.499F));

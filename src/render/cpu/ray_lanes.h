@@ -69,16 +69,21 @@ ALWAYS_INLINE bool enter_volume(volume_rays *out, const planned_volume *planned,
             1 / select_f32(out->direction[axis] == 0, all_f32(-1e-30F), out->direction[axis]);
     }
     out->planned = planned;
-    out->from = sampler_of(planned->voxels);
+    out->from = planned->voxels->from;
     return true;
 }
 
-ALWAYS_INLINE f32x8 within(const volume_rays *rays, float distance) {
-    return min_f32(max_f32(all_f32(distance), rays->enter), rays->exit);
+ALWAYS_INLINE f32x8 confined(const volume_rays *rays, f32x8 distance) {
+    return min_f32(max_f32(distance, rays->enter), rays->exit);
 }
 
+ALWAYS_INLINE f32x8 within(const volume_rays *rays, float distance) {
+    return confined(rays, all_f32(distance));
+}
+
+// This and the next two take distances from one of those.
 ALWAYS_INLINE void position_at(const volume_rays *rays, f32x8 distance, f32x8 out[3]) {
-    f32x8 way = min_f32(max_f32(distance, rays->enter), rays->exit) - rays->enter;
+    f32x8 way = distance - rays->enter;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         out[axis] = multiply_add(rays->direction[axis], way, rays->start[axis]);

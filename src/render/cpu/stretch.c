@@ -65,7 +65,7 @@ ALWAYS_INLINE void add_lit(marcher *state, field_kind kind, f32x8 distance, floa
     const planned_volume *planned = rays->planned;
     const bool own_colors = kind == FIELD_COLORS && planned->rule.mode != STP_VOLUME_XRAY;
     cell_lanes cell;
-    locate_on_rays(rays, kind, distance, &cell);
+    locate_on_rays(rays, kind, confined(rays, distance), &cell);
     if (planned->rule.lit && lane_bits(takes))
         state->brightness =
             select_f32(takes, brightness_at(rays, kind, &cell, distance, cut_depth), state->brightness);
@@ -80,8 +80,9 @@ ALWAYS_INLINE void add_lit(marcher *state, field_kind kind, f32x8 distance, floa
 }
 
 // The optical depth of each step, and the share of it that lies behind the middle of what it takes.
-ALWAYS_INLINE void weigh_steps(const planned_volume *planned, const stretch_samples *ends,
-                               f32x8 depths[STEPS], f32x8 backs[STEPS]) {
+ALWAYS_INLINE void weigh_steps(marcher *state, int stretch, const stretch_samples *ends, f32x8 depths[STEPS],
+                               f32x8 backs[STEPS]) {
+    const planned_volume *planned = state->rays.planned;
     const transfer *tables = planned->tables;
     f32x8 places[STEPS + 1], found[STEPS + 1][4];
     lane_offsets bins[STEPS + 1];
@@ -91,11 +92,16 @@ ALWAYS_INLINE void weigh_steps(const planned_volume *planned, const stretch_samp
         bins[i] =
             offsets_of(to_i32(clamp_f32(places[i], 0, TRANSFER_BINS - 1)) * (int)sizeof *tables->extinctions);
     }
+    found[0][1] = state->integral;
 #pragma GCC unroll 8
     for (int i = 0; i < STEPS + 1; i++) {
+        if (i == 0 && state->next_integral == stretch)
+            continue;
         load_quads(tables->extinctions, &bins[i], found[i]);
         found[i][1] = multiply_add(found[i][0], places[i], found[i][1]);
     }
+    state->integral = found[STEPS][1];
+    state->next_integral = stretch + 1;
 #pragma GCC unroll 8
     for (int i = 0; i < STEPS; i++) {
         f32x8 change = places[i + 1] - places[i], last = found[i + 1][0],
@@ -144,7 +150,7 @@ ALWAYS_INLINE bool integrate_stretch(marcher *state, field_kind kind, int stretc
         highest = max_f32(highest, ends.values[i]);
     if (!lane_bits((highest >= planned->tables->shown_from) & (light > 0)))
         return false;
-    weigh_steps(planned, &ends, depths, backs);
+    weigh_steps(state, stretch, &ends, depths, backs);
 #pragma GCC unroll 8
     for (int i = 1; i < STEPS; i++)
         depths[i] += depths[i - 1];
@@ -152,9 +158,14 @@ ALWAYS_INLINE bool integrate_stretch(marcher *state, field_kind kind, int stretc
     if (!lane_bits(out->alpha > 0))
         return false;
     const color_lanes ink = unpack((u32x8){0} + planned->rule.ink);
-    if (planned->rule.mode == STP_VOLUME_XRAY) {
+    state->unlit += out->alpha * light;
+    const bool xray = planned->rule.mode == STP_VOLUME_XRAY,
+               relights = planned->rule.lit && lane_bits(state->unlit > VOLUME_LEAST_LIT);
+    if (xray || (kind != FIELD_COLORS && planned->tables->one_color && !relights)) {
         out->distance = ends.distances[STEPS / 2];
-        memcpy(out->color, ink.channels, sizeof out->color);
+        for (int part = 0; part < 3; part++)
+            out->color[part] =
+                xray ? ink.channels[part] : state->brightness * planned->tables->colors->own[part];
         return true;
     }
     f32x8 shares[STEPS], places[STEPS], colors[STEPS][3], clear = all_f32(1),
@@ -170,8 +181,7 @@ ALWAYS_INLINE bool integrate_stretch(marcher *state, field_kind kind, int stretc
         color_steps(planned->tables, &ends, colors);
     // Where a stretch takes much, lighting it once would show as rings.
     const int span = lane_bits(out->alpha * light > VOLUME_FINELY_LIT) ? STEPS / 2 : STEPS;
-    state->unlit += out->alpha * light;
-    const i32x8 relit = lane_bits(state->unlit > VOLUME_LEAST_LIT) ? out->alpha > 0 : (i32x8){0};
+    const i32x8 relit = relights ? out->alpha > 0 : (i32x8){0};
     state->unlit = (f32x8)((i32x8)state->unlit & ~relit);
     out->distance = out->color[0] = out->color[1] = out->color[2] = (f32x8){0};
     for (int first = 0; first < STEPS; first += span) {
@@ -218,7 +228,7 @@ ALWAYS_INLINE bool find_surface(marcher *state, field_kind kind, int stretch, fl
         out->distance = lerp(near, far, clamp_f32((rule->threshold - below) / (above - below), 0, 1));
         if (round == VOLUME_REFINEMENTS)
             break;
-        f32x8 value = value_at(rays, kind, out->distance);
+        f32x8 value = value_at(rays, kind, confined(rays, out->distance));
         i32x8 inside = value >= rule->threshold;
         far = select_f32(inside, out->distance, far);
         above = select_f32(inside, value, above);

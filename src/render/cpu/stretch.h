@@ -5,10 +5,12 @@
 
 typedef struct {
     volume_rays rays;
-    f32x8 value;      // at the end of the last stretch
-    f32x8 brightness; // where the ray was last lit
-    f32x8 unlit;      // the light that has been taken since
-    int next_stretch; // the one that starts there
+    f32x8 value;       // at the end of the last stretch
+    f32x8 brightness;  // where the ray was last lit
+    f32x8 unlit;       // the light that has been taken since
+    f32x8 integral;    // of the extinction, at `value`
+    int next_integral; // the stretch that this is good for
+    int next_stretch;  // the one that starts there
     bool was_clear;
     float idle_until; // in stretches
 } marcher;

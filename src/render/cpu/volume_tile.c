@@ -2,7 +2,7 @@
 #include "render/cpu/ray_lanes.h"
 #include "render/cpu/surface_tile.h"
 
-enum { PACKET_WIDTH = 4, PACKET_HEIGHT = 2 };
+enum { PACKET_WIDTH = 4, PACKET_HEIGHT = 2, BEAM_SIDE = 4 };
 #define PACKET_COLUMNS (LANE_INDICES & (PACKET_WIDTH - 1))
 #define PACKET_ROWS (LANE_INDICES >> 2)
 
@@ -45,7 +45,42 @@ ALWAYS_INLINE bool nearly_equal(f32x8 a, f32x8 b, float tolerance) {
 }
 
 // A pixel's samples share a ray, so they differ only where they end at different depths.
-static void trace_pixels(surface_tile *cells, int x, int y) {
+// How deep the rays within BEAM_SIDE / 2 pixels of each of these are sure to meet nothing of a volume.
+static f32x8 clear_depths(const planned_volume *planned, f32x8 x, f32x8 y) {
+    enum { MOST_JUMPS = 24 };
+    const voxel_field *voxels = planned->voxels;
+    const ray_frame *frame = &planned->rule.rays;
+    f32x8 origin[3], direction[3], speed = {0}, depth = {0};
+    float width = 0, widening = 0;
+    aim_rays(frame, &(ray_packet){x, y, .stretch = all_f32(1)}, origin, direction);
+    for (int axis = 0; axis < 3; axis++) {
+        width =
+            fmaxf(width, (fabsf(frame->origins[1][axis]) + fabsf(frame->origins[2][axis])) * BEAM_SIDE / 2);
+        widening = fmaxf(widening, (fabsf(frame->directions[1][axis]) + fabsf(frame->directions[2][axis])) *
+                                       BEAM_SIDE / 2);
+        speed = max_f32(speed, max_f32(direction[axis], -direction[axis]));
+    }
+    const f32x8 pace = 0.999F / (speed + widening);
+    for (int jump = 0; jump < MOST_JUMPS; jump++) {
+        f32x8 outside = {0};
+        i32x8 brick = {0};
+        for (int axis = 2; axis >= 0; axis--) {
+            f32x8 position = origin[axis] + direction[axis] * depth,
+                  inside = clamp_f32(position, 0.5F, (float)voxels->grid->dims[axis] + 0.5F);
+            outside = max_f32(outside, max_f32(position - inside, inside - position));
+            brick = brick * voxels->bricks[axis] + (to_i32(inside) >> voxels->brick_shift);
+        }
+        f32x8 free = to_f32(((i32x8)gather_at(planned->tables->distances, brick) & 255) - 1) *
+                     (float)(1 << voxels->brick_shift),
+              room = max_f32(max_f32(free, outside) - (width + widening * depth), all_f32(0));
+        depth += room * pace;
+        if (!lane_bits((room > 2) & (depth < planned->farthest)))
+            break;
+    }
+    return select_f32(depth < planned->farthest, depth, all_f32(INFINITY));
+}
+
+static void trace_pixels(surface_tile *cells, int x, int y, float clear_depth) {
     const float tolerance = cells->drawn->volumes.step / 2;
     const int first = (y - cells->top) * SURFACE_TILE_WIDTH + x - cells->left;
     for (int cell = first; cell < cells->samples * PLANE_CELLS; cell += PLANE_CELLS) {
@@ -55,17 +90,29 @@ static void trace_pixels(surface_tile *cells, int x, int y) {
         store_packet(cells->mist, cell,
                      known ? (i32x8)load_packet(cells->mist, first)
                            : trace_colors(cells->drawn, to_f32(PACKET_COLUMNS + x) + 0.5F,
-                                          to_f32(PACKET_ROWS + y) + 0.5F, near, far));
+                                          to_f32(PACKET_ROWS + y) + 0.5F, max_f32(near, all_f32(clear_depth)),
+                                          far));
     }
 }
 
-// In narrow strips, so that the voxels of one row of packets are still in the cache for the next.
+// A packet of beams goes ahead through the empty space, each for a square of pixels.
+static void trace_block(surface_tile *cells, int left, int top) {
+    const volume_plan *volumes = &cells->drawn->volumes;
+    f32x8 depths = all_f32(volumes->slices ? 0 : INFINITY);
+    for (size_t i = 0; !volumes->slices && i < volumes->count; i++)
+        depths = min_f32(depths, clear_depths(&volumes->volumes[i],
+                                              to_f32(PACKET_COLUMNS * BEAM_SIDE + left + BEAM_SIDE / 2),
+                                              to_f32(PACKET_ROWS * BEAM_SIDE + top + BEAM_SIDE / 2)));
+    for (int y = top; y < MIN(top + BEAM_SIDE * PACKET_HEIGHT, cells->bottom); y += PACKET_HEIGHT)
+        for (int x = left; x < MIN(left + BEAM_SIDE * PACKET_WIDTH, cells->right); x += PACKET_WIDTH)
+            trace_pixels(cells, x, y, depths[(y - top) / BEAM_SIDE * PACKET_WIDTH + (x - left) / BEAM_SIDE]);
+}
+
+// Down narrow strips, so that the voxels of one block are still in the cache for the next.
 static void trace_all(surface_tile *cells) {
-    enum { STRIP_WIDTH = 4 * PACKET_WIDTH };
-    for (int left = cells->left; left < cells->right; left += STRIP_WIDTH)
-        for (int y = cells->top; y < cells->bottom; y += PACKET_HEIGHT)
-            for (int x = left; x < MIN(left + STRIP_WIDTH, cells->right); x += PACKET_WIDTH)
-                trace_pixels(cells, x, y);
+    for (int left = cells->left; left < cells->right; left += BEAM_SIDE * PACKET_WIDTH)
+        for (int top = cells->top; top < cells->bottom; top += BEAM_SIDE * PACKET_HEIGHT)
+            trace_block(cells, left, top);
 }
 
 // A preview has rays at the corners of squares of pixels, and blends between them.
