@@ -64,14 +64,15 @@ static bool choose_grid(voxel_field *voxels, pool *workers) {
 // Over the rows of a row of bricks, at each position along it. NAN is passed over, and later taken as lowest.
 #define EXTREMES_ACROSS_ROWS(kind, start_low, start_high)                                                    \
     do {                                                                                                     \
-        kind *restrict lows = scratch, *restrict highs = lows + length;                                      \
+        typedef kind stored;                                                                                 \
+        stored *restrict lows = scratch, *restrict highs = lows + length;                                    \
         for (size_t i = 0; i < length; i++)                                                                  \
             lows[i] = (start_low), highs[i] = (start_high);                                                  \
         for (int z = first[1]; z <= last[1]; z++)                                                            \
             for (int y = first[0]; y <= last[0]; y++) {                                                      \
-                const kind *restrict row =                                                                   \
-                    (const kind *)(const void *)(voxels->origin + (size_t)z * grid->slice_bytes +            \
-                                                 (size_t)y * grid->row_bytes);                               \
+                const stored *restrict row =                                                                 \
+                    (const stored *)(const void *)(voxels->origin + (size_t)z * grid->slice_bytes +          \
+                                                   (size_t)y * grid->row_bytes);                             \
                 for (size_t i = 0; i < length; i++) {                                                        \
                     lows[i] = row[i] >= lows[i] ? lows[i] : row[i] < lows[i] ? row[i] : (start_high);        \
                     highs[i] = row[i] > highs[i] ? row[i] : highs[i];                                        \

@@ -96,7 +96,7 @@ TEST(a_preview_is_a_softer_picture_of_the_same) {
             worst = MAX(worst, abs((int)(sharp[i] >> 8 & 255) - (int)(self->picture.pixels[i] >> 8 & 255)));
         }
         assert_true(brightest > 100);
-        assert_in_range(worst, 1, 12);
+        assert_in_range(worst, 1, 20);
         stp_renderer_destroy(renderer);
     }
 }

@@ -260,6 +260,7 @@ static void draw_large(const patch_work *work, corner a, corner b, corner c, uin
     if (!(fabs(area) > 0))
         return;
     const corner at[3] = {a, area > 0 ? b : c, area > 0 ? c : b};
+    const double depths[3] = {a[2], area > 0 ? b[2] : c[2], area > 0 ? c[2] : b[2]};
     large_triangle large = {.lowest = MIN(MIN(a[2], b[2]), c[2]),
                             .highest = MAX(MAX(a[2], b[2]), c[2]),
                             .left = MAX((int)MIN(MIN(a[0], b[0]), c[0]) >> 8, cells->left),
@@ -270,7 +271,7 @@ static void draw_large(const patch_work *work, corner a, corner b, corner c, uin
                             .wire = wire};
     for (int i = 0; i < 3; i++) {
         const corner from = at[(i + 1) % 3], to = at[(i + 2) % 3];
-        double *edge = large.edges[i], weight = ((double)at[i][2] - a[2]) / fabs(area);
+        double *edge = large.edges[i], weight = (depths[i] - a[2]) / fabs(area);
         edge[0] = (double)from[1] - to[1];
         edge[1] = (double)to[0] - from[0];
         edge[2] = (double)from[0] * to[1] - (double)from[1] * to[0] -
