@@ -64,7 +64,9 @@ def run_suite(suite: Suite, build: Path) -> tuple[Counter[str], str]:
     with tempfile.TemporaryDirectory(prefix="stippel-suite-") as scratch, \
             tempfile.TemporaryFile("w+", errors="replace") as log:
         environment = {**os.environ, "STIPPEL_BUILD": str(build), "XDG_CACHE_HOME": scratch}
-        process = subprocess.Popen(suite.command, env=environment, stdin=subprocess.DEVNULL, stdout=log,
+        # The window loads at low priority, and the other suites would starve it.
+        command = suite.command if suite.name.startswith("window") else ["nice", "-n", "12", *suite.command]
+        process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=log,
                                    stderr=log)
         try:
             process.wait(PATIENCE_S)

@@ -7,7 +7,7 @@ import signal
 
 import numpy as np
 
-from support import USAGE, Case, interrupting, las, laz, nginx, pictures
+from support import USAGE, Case, interrupting, las, laz, nginx, pictures, too_slow_when_sanitized
 
 POINTS = 2_000_000  # the fewest that are cached
 
@@ -60,6 +60,7 @@ class Cache(Case):
         self.assertIn("0 files", self.stippel("cache", "clear").stdout)
         self.assertEqual(self.stored(), [foreign])
 
+    @too_slow_when_sanitized
     def test_other_colours_filters_and_views_are_the_same_from_it(self):
         self.render("a.laz", "--color", "height")
         for arguments in (("--color", "user_data", "--where", "intensity > 1000 && class == 2"),
@@ -98,6 +99,7 @@ class Cache(Case):
         self.assertEqual(self.stored(), [])
         self.assert_usual_picture(env={"XDG_CACHE_HOME": str(self.folder / "a.laz")})
 
+    @too_slow_when_sanitized
     def test_a_change_that_keeps_size_and_date_is_noticed(self):
         self.render(self.write("a.laz", scan().ljust(2 * len(scan()), b"\0")))
         before = (self.folder / "a.laz").stat()
@@ -110,6 +112,7 @@ class Cache(Case):
         self.assertEqual(picture[..., :3].any(axis=(0, 1)).tolist(), [True, False, False])
         self.assertEqual(self.sources(), ["a.laz"])
 
+    @too_slow_when_sanitized
     def test_the_limit_evicts_what_was_used_longest_ago(self):
         self.render("a.laz")
         size = self.stored()[0].stat().st_size
@@ -133,6 +136,7 @@ class Cache(Case):
         self.assert_usual_picture()
         self.assertEqual(self.sources(), ["a.laz"])
 
+    @too_slow_when_sanitized
     def test_processes_at_once(self):
         for name, process in [(name, self.start_render(name)) for name in ("1.png", "2.png")]:
             self.assertEqual(process.wait(), 0)

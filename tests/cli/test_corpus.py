@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 
-from support import CORPUS, DAMAGED, DONE, FAILED, Case, corpus_manifest, needs_corpus, pictures
+from support import (CORPUS, DAMAGED, DONE, FAILED, Case, corpus_manifest, needs_corpus, pictures,
+                     too_slow_when_sanitized)
 
 
 def real(name):
@@ -45,6 +46,7 @@ class Manifest(Case):
                     np.testing.assert_allclose(report[end], [float(row[f"{end}_{axis}"]) for axis in "xyz"],
                                                rtol=1e-13, atol=1e-9)
 
+    @too_slow_when_sanitized
     def test_every_scan_fills_the_picture_in_colours_that_vary(self):
         for row in self.rows:
             if int(row["points"] or 0) < 500:

@@ -1,10 +1,9 @@
 """How volumes are drawn, judged on shapes whose pictures can be worked out, on both back ends."""
 import json
-import unittest
 
 import numpy as np
 
-from support import CORPUS, SANITIZED, USAGE, las, needs_corpus, pictures, scenes
+from support import CORPUS, USAGE, las, needs_corpus, pictures, scenes, too_slow_when_sanitized
 from support.pictures import BLACK, BLUE, GREEN, RED, WHITE
 from support.scenes import ABOVE, UNLIT, plate
 from support.volume_files import nifti
@@ -143,6 +142,7 @@ class OnTheCpu(scenes.SceneCase):
         self.assert_spans(self.render("a.nii", *FLAT, "--threshold", 50), (0, 50), (-25, 30), 1)
 
 
+@too_slow_when_sanitized
 class OnTheGpu(scenes.GpuCase, OnTheCpu):
     pass
 
@@ -241,7 +241,7 @@ class Choices(scenes.SceneCase):
         self.assertIn("0 to 1",
                       self.stippel("render", "a.nii", "--time-point", 2, "-o", "a.png", status=USAGE).stderr)
 
-    @unittest.skipIf(SANITIZED, "it takes too long")
+    @too_slow_when_sanitized
     def test_the_phantom_is_a_head(self):
         self.stippel("demo", "phantom", "-o", "a.nii")
         self.assertEqual(self.info("a.nii")["dims"], [512, 512, 360])

@@ -14,6 +14,8 @@ import scans
 from desktop import PATIENCE_S, active_title, drag, type_and_enter, wait_for, xdotool
 from driver import Window
 
+too_slow_when_sanitized = unittest.skipIf("ASAN_OPTIONS" in os.environ,
+                                          "it takes too long under the sanitizers")
 WIDTH, HEIGHT = 720, 600
 PLAIN = ("--size", f"{WIDTH}x{HEIGHT}", "--backend", "cpu", "--bare", "--no-edl")
 POINTS = r"([\d,]+) of ([\d,]+) points"

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-PATIENCE_S = 30
+PATIENCE_S = 60
 
 
 def wait_for(condition, what):

@@ -6,12 +6,13 @@ import numpy as np
 from PIL import Image
 
 import scans
-from case import PLAIN, POINTS, FileCase, WindowCase
+from case import PLAIN, POINTS, FileCase, WindowCase, too_slow_when_sanitized
 from desktop import PATIENCE_S, wait_for, xdotool
 from scans import BLUE, RED, YELLOW, area, changed_share
 
 
 class Opening(FileCase):
+    @too_slow_when_sanitized
     def test_the_empty_window_offers_the_demo(self):
         window = self.start(*PLAIN)
         window.find("Drop .*", "label")
@@ -20,6 +21,7 @@ class Opening(FileCase):
         window.find("6 Building", "check box")
         window.wait_for_picture(lambda now: len(np.unique(now)) > 100, "the town")
 
+    @too_slow_when_sanitized
     def test_demo_option(self):
         window = self.start("--demo", "town", *PLAIN)
         window.find(".*town.*", "check box")

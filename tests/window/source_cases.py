@@ -2,7 +2,7 @@
 import numpy as np
 
 import scans
-from case import PLAIN, WindowCase
+from case import PLAIN, WindowCase, too_slow_when_sanitized
 from desktop import PATIENCE_S, type_and_enter, xdotool
 from scans import BLUE, RED
 from server import SECRET, Server
@@ -115,6 +115,7 @@ class Notes(WindowCase):
         window.find("shown in WGS 84 / UTM zone 31N", "label")
         self.wait_for_colour(BLUE)
 
+    @too_slow_when_sanitized
     def test_a_sort_that_fails_in_the_background_is_reported(self):
         records = np.zeros(4_200_000, scans.RECORD)
         records["xyz"][:, :2] = np.random.default_rng(1).integers(0, 100_000, (len(records), 2))

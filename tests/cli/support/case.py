@@ -18,6 +18,7 @@ SANITIZED = "ASAN_OPTIONS" in os.environ
 DONE, FAILED, USAGE, DAMAGED = 0, 1, 2, 3
 PATIENCE_S = 120
 
+too_slow_when_sanitized = unittest.skipIf(SANITIZED, "it takes too long under the sanitizers")
 needs_corpus = unittest.skipUnless((CORPUS / "points").is_dir(), f"there is no corpus in {CORPUS}")
 
 
