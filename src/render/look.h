@@ -55,7 +55,7 @@
 
 // A ray is lit again once the first of these shares of its light has been taken, and twice in a stretch that
 // takes the second.
-#define VOLUME_LEAST_LIT 0.03F
+#define VOLUME_LEAST_LIT 0.04F
 #define VOLUME_FINELY_LIT 0.3F
 
 // How often the place of a surface is sampled again, and how far inside it its colour is taken.

@@ -2,6 +2,8 @@
 // gl/volume.comp does the same.
 #include "render/cpu/stretch.h"
 
+enum { QUESTION_PAUSE = 3 };
+
 // Of two volumes in one stretch, the nearer covers the other, and those at the same place mix.
 ALWAYS_INLINE void join_stretches(stretch_result *first, const stretch_result *second, float step) {
     f32x8 in_front = clamp_f32((second->distance - first->distance) / step + 0.5F, 0, 1),
@@ -15,11 +17,14 @@ ALWAYS_INLINE void join_stretches(stretch_result *first, const stretch_result *s
 
 // The first stretch, from this one on, in which any of the rays may meet something. The bricks are asked only
 // after a stretch that took nothing.
-ALWAYS_INLINE float next_to_matter(const marcher *state, int stretch, float length, i32x8 going) {
+ALWAYS_INLINE float next_to_matter(marcher *state, int stretch, float length, i32x8 going) {
     const float distance = (float)stretch * length;
-    if (state->was_clear)
-        return first_to_matter(&state->rays, empty_until(&state->rays, distance), going) * (1 / length);
-    return lane_bits(going & (state->rays.exit > distance)) ? 0 : INFINITY;
+    if (!state->was_clear || stretch < state->next_question)
+        return lane_bits(going & (state->rays.exit > distance)) ? 0 : INFINITY;
+    float next = first_to_matter(&state->rays, empty_until(&state->rays, distance), going) * (1 / length);
+    // Where the bricks allow no jump, they seldom do just after.
+    state->next_question = next < (float)(stretch + 2) ? stretch + QUESTION_PAUSE : 0;
+    return next;
 }
 
 void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays, ray_results *results) {
@@ -28,7 +33,7 @@ void SIMD_NAME(march_through)(const volume_plan *volumes, const ray_packet *rays
          planned++) {
         if (planned->rule.mode == STP_VOLUME_MIP || !enter_volume(&end->rays, planned, rays))
             continue;
-        end->next_stretch = end->next_integral = -1;
+        end->next_stretch = end->next_question = end->next_integral = -1;
         end->brightness = all_f32(1);
         end->unlit = all_f32(1);
         end->integral = (f32x8){0};

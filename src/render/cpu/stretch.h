@@ -12,7 +12,8 @@ typedef struct {
     int next_integral; // the stretch that this is good for
     int next_stretch;  // the one that starts there
     bool was_clear;
-    float idle_until; // in stretches
+    int next_question; // the stretch from which the bricks are asked again
+    float idle_until;  // in stretches
 } marcher;
 
 typedef struct {
