@@ -162,7 +162,7 @@ bool volume_value_at(const stp_volume *volume, int frame, const double world[3],
         voxel[2] += index[2] > (places[0] + places[1]) / 2;
     }
     load_values(grid->type,
-                grid_row(grid, CLAMP(frame, 0, grid->frames - 1), voxel[2], voxel[1]) +
+                grid_row(grid, volume_frame(volume, frame), voxel[2], voxel[1]) +
                     (size_t)voxel[0] * grid->voxel_bytes,
                 (size_t)grid->channels, values);
     for (int channel = 0; channel < grid->channels; channel++)

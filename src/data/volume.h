@@ -59,6 +59,11 @@ stp_volume *volume_even(const stp_volume *volume, const stp_context *context, st
 bool volume_value_at(const stp_volume *volume, int frame, const double world[3], int voxel[3],
                      double values[3]);
 
+// The frame that shows at a time point.
+static inline int volume_frame(const stp_volume *volume, double time) {
+    return (int)CLAMP(time, 0, volume->grid.frames - 1);
+}
+
 // The distance between neighbouring voxels along one of the grid's axes.
 static inline double volume_spacing(const stp_volume *volume, int axis) {
     const affine *map = &volume->to_world;

@@ -48,12 +48,12 @@ static bool pick_in_view(stp_renderer *renderer, int x, int y, int radius, stp_p
 }
 
 static bool pick_in_slice(const stp_renderer *renderer, stp_panel panel, int x, int y, stp_pick *out) {
-    const stp_camera *camera = &renderer->slice_cameras[panel];
+    const stp_camera camera = panel_camera(&renderer->volumes.slices, &renderer->camera, panel);
     double origin[3], direction[3];
-    stp_camera_ray(camera, renderer->panel.width, renderer->panel.height, x + 0.5, y + 0.5, origin,
+    stp_camera_ray(&camera, renderer->panel.width, renderer->panel.height, x + 0.5, y + 0.5, origin,
                    direction);
     *out = (stp_pick){0};
-    vector_add_scaled(out->position, origin, direction, camera->distance);
+    vector_add_scaled(out->position, origin, direction, camera.distance);
     out->layer = volume_at(renderer, out->position);
     return out->layer != 0;
 }

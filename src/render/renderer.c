@@ -144,7 +144,6 @@ static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const s
     pthread_mutex_unlock(&scene->lock);
     if (!settled)
         return false;
-    drawn->inset = false;
     volumes_plan(
         &renderer->volumes, drawn, &frame->camera,
         frame->detail == STP_DETAIL_PREVIEW && !renderer->volumes.sliced ? renderer->preview_coarseness : 1,
@@ -235,8 +234,7 @@ static bool draw_panels(stp_renderer *renderer, const stp_frame *frame, const pa
         return false;
     panel_place(part, STP_PANEL_3D, frame->style.bare, picture);
     for (stp_panel panel = 0; panel < STP_PANEL_3D; panel++) {
-        stp_camera camera = renderer->slice_cameras[panel] =
-            panel_camera(&notes->slices, &frame->camera, panel);
+        stp_camera camera = panel_camera(&notes->slices, &frame->camera, panel);
         plan flat;
         plan_slice(renderer, &flat, &camera, panel);
         bool drawn = renderer->drawer->draw(renderer->drawer, &flat, true, part, error);

@@ -17,7 +17,6 @@ struct stp_renderer {
     volume_set volumes;
     double preview_coarseness; // how many times less work the volumes get
     stp_picture panel;
-    stp_camera slice_cameras[STP_PANEL_3D];
     GArray *nothing;   // the blocks and surfaces of a slice's plan
     int width, height; // of the last frame
 };

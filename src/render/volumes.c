@@ -100,7 +100,7 @@ static bool same_tables(const stp_volume_look *a, const stp_volume_look *b) {
 bool volumes_prepare(volume_set *set, pool *workers, stp_error *error) {
     for (size_t i = 0; i < set->shown->len; i++) {
         shown_volume *shown = shown_at(set, i);
-        int frame = (int)fmin(shown->style.time, shown->volume->grid.frames - 1);
+        int frame = volume_frame(shown->volume, shown->style.time);
         if (shown->voxels && (shown->voxels->frame != frame || shown->voxels->labels != shown->look.labels))
             g_clear_pointer(&shown->voxels, field_release);
         if (!shown->voxels || !same_tables(&shown->look, &shown->tables_look))

@@ -221,13 +221,17 @@ void stp_scene_set_view(stp_scene *scene, stp_camera *camera, stp_view view) {
 }
 
 bool stp_scene_frame(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    if (fit_slices(scene, camera, aspect))
+        return true;
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
-    return fit_slices(scene, camera, aspect) || fit(positions, camera, aspect);
+    return fit(positions, camera, aspect);
 }
 
 bool stp_scene_frame_turn(stp_scene *scene, const stp_style *style, stp_camera *camera, double aspect) {
+    if (fit_slices(scene, camera, aspect))
+        return true;
     g_autoptr(GArray) positions = positions_to_frame(scene, style, aspect);
-    return fit_slices(scene, camera, aspect) || fit_turn(positions, camera, aspect);
+    return fit_turn(positions, camera, aspect);
 }
 
 bool stp_layer_frame(stp_scene *scene, stp_layer_id id, stp_camera *camera, double aspect) {

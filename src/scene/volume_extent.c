@@ -87,7 +87,7 @@ char *volume_why_unseen(const stp_scene *scene, const layer_entry *layer) {
     stp_volume_look look;
     volume_look(scene, layer, &look);
     const box left = clipped_bounds(layer), all = volume_bounds(volume, 0);
-    const double highest = volume->frame_highest[(int)fmin(layer->style.time, volume->grid.frames - 1)];
+    const double highest = volume->frame_highest[volume_frame(volume, layer->style.time)];
     bool clipped = true;
     for (int corner = 0; !box_is_empty(&left) && corner < 8; corner++)
         clipped &= clips(&layer->style, (double[3]){(corner & 1 ? left.max : left.min)[0],

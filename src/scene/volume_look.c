@@ -160,7 +160,7 @@ static void set_signed_curves(stp_volume_look *look, const subject *found) {
 // The curves stay as they are from frame to frame, unless one is so dim that it would hardly show.
 static void suit_frame(stp_volume_look *look, const stp_volume *volume, double time) {
     const double *range = volume->histogram_range,
-                 highest = volume->frame_highest[(int)fmin(time, volume->grid.frames - 1)],
+                 highest = volume->frame_highest[volume_frame(volume, time)],
                  share = (highest - range[0]) / (range[1] - range[0]);
     if (!(highest < look->opacity.points[1].value && share > 0 && share < 1))
         return;
