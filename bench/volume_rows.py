@@ -19,15 +19,19 @@ def vtk(bench: Workbench, *arguments: object) -> Run:
     return run(bench.tools / "env/bin/python", VTK_SCRIPT, bench.peers, *arguments)
 
 
+def scan(bench: Workbench, name: str, dims: str) -> Path:
+    path = bench.data / f"{name}.nii"
+    if not path.exists():
+        bench.peer_script("make_inputs.py", "volume",
+                          bench.peers.parent / f"corpus/volumes/large/{name}_ct.nii.gz", dims, path)
+    return bench.input(path.name)
+
+
 def head(bench: Workbench, name: str = "head.nii", factor: float = 1) -> Path:
     """The other names are copies with 16 bits."""
-    path = bench.data / name
-    if not path.exists() and name == "head.nii":
-        bench.peer_script("make_inputs.py", "volume",
-                          bench.peers.parent / "corpus/volumes/large/head_ct.nii.gz",
-                          "512,512,360", path)
-    elif not path.exists():
-        vtk(bench, "widen", head(bench), factor, path)
+    original = scan(bench, "head", "512,512,360")
+    if not (bench.data / name).exists():
+        vtk(bench, "widen", original, factor, bench.data / name)
     return bench.input(name)
 
 
@@ -37,10 +41,8 @@ def draw(bench: Workbench, path: Path, peer: Run, *arguments: object) -> Run:
                          "--solid-color", "white", *arguments)
 
 
-@row
-def volume(bench: Workbench) -> Iterator[Result]:
-    """a CT scan on the CPU against VTK, with its curve and steps: frames, the first picture, and memory"""
-    path, their_picture, our_picture = head(bench), bench.scratch / "vtk.png", bench.scratch / "a.png"
+def beside_vtk(bench: Workbench, path: Path) -> Iterator[Result]:
+    their_picture, our_picture = bench.scratch / "vtk.png", bench.scratch / "a.png"
     stills = []
 
     def ours(peer: Run) -> Run:
@@ -54,6 +56,13 @@ def volume(bench: Workbench) -> Iterator[Result]:
     yield Result(path.name, "s", seconds(stills), 4, "VTK", reported(theirs, "first_picture_s"),
                  "start to PNG")
     yield Result(path.name, "MB", peaks(stills), 3, "VTK", peaks(theirs), "peak memory")
+
+
+@row
+def volume(bench: Workbench) -> Iterator[Result]:
+    """CT scans on the CPU against VTK, with its curve and steps: frames, the first picture, and memory"""
+    for path in head(bench), scan(bench, "engine", "512,512,256"), scan(bench, "carp", "360,360,720"):
+        yield from beside_vtk(bench, path)
 
 
 @row

@@ -137,6 +137,7 @@ sources = files(
   'formats/volume/byte_stream.c',
   'formats/volume/dicom/decoder.c',
   'formats/volume/dicom/geometry.c',
+  'formats/volume/dicom/jpeg_colors.c',
   'formats/volume/dicom/parse.c',
   'formats/volume/dicom/pixels.c',
   'formats/volume/dicom/series.c',

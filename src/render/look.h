@@ -49,6 +49,10 @@
 #define FAINT_GRADIENT_BINS 48.0F
 #define VOLUME_EVEN_BRIGHTNESS 0.8F
 
+// A gradient is lit on the side that faces the ray. Over this range of their cosine both sides mix, since a
+// sudden change would show as patches where a ray grazes.
+#define VOLUME_GRAZING 0.6F
+
 // How many steps deep a cut is lit as its plane.
 #define VOLUME_CUT_STEPS 2.0F
 #define VOLUME_SURFACE_CUT_STEPS 0.05F

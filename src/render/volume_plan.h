@@ -16,7 +16,8 @@ typedef struct {
     ray_frame rays;                        // in the field
     float turn[3][4];                      // from its gradients to right, down and away from the eye
     float planes[MOST_PLANES][4];          // what shows is where none of them is positive
-    float cut_brightness[MOST_PLANES + 3]; // of the face that each plane cuts
+    float cut_brightness[MOST_PLANES + 2]; // of the face that each plane cuts
+    float turning;                         // how fast the light changes sides as a ray comes to graze
     int32_t plane_count, mode;
     float threshold, window[2]; // as shares; the second is a factor and an offset that give 0 to 1
     float extinction_factor, opacity;

@@ -244,6 +244,7 @@ static void plan_volume(plan *drawn, const shown_volume *shown, const stp_camera
     set_look(rule, shown, drawn->look.background, out->count++ > 0);
     set_planes(rule, shown, &to_own_world);
     rule->extinction_factor = (float)(shown->style.opacity / enlarged);
+    rule->turning = (float)finest / (rule->mode == STP_VOLUME_SURFACE ? 1e-3F : VOLUME_GRAZING);
     rule->faint_gradient = rule->mode == STP_VOLUME_SURFACE
                                ? 1e-20F
                                : (float)pow(FAINT_GRADIENT_BINS / shown->tables->to_bins[0], 2);

@@ -69,6 +69,13 @@ class OnTheCpu(scenes.SceneCase):
         crossed = 2 * 0.8 / np.sqrt(1 - (offsets / RADIUS)**2)
         np.testing.assert_allclose(picture[100, 160:205, 0], 255 * (1 - 0.5**crossed), atol=5)
 
+    def test_light_changes_gradually_where_rays_graze(self):
+        x, y, z = places((6, 20, 40), (10, 10, 10))
+        self.write("a.nii", centred((100 + y / 2 + x * z / 100).astype("f4"), (10, 10, 10)))
+        picture = self.render("a.nii", *FLAT, *LIGHT, "--opacity", "0:0.03,200:0.03")
+        self.assertGreater(np.ptp(picture[100, 20:300, 0]), 10)
+        self.assertLessEqual(np.abs(np.diff(picture[100, 20:300, 0].astype(int))).max(), 2)
+
     def test_a_maximum_is_the_highest_value_in_the_window(self):
         array = np.zeros((40, 40, 40), "i2")
         array[3:6, 4:12, 4:12], array[30:34, 4:20, 8:20] = 300, 800

@@ -1,5 +1,8 @@
 """Reading DICOM files and folders."""
+import io
+
 import numpy as np
+from PIL import Image
 
 from support import FAILED
 from support.volume_files import (BIG_ENDIAN, DEFLATED, EXPLICIT, IMPLICIT, LOSSLESS_JPEG, RLE, VolumeCase,
@@ -102,6 +105,28 @@ class Dicom(VolumeCase):
         for syntax in EXPLICIT, RLE:
             red = dicom(np.full_like(colors, [76, 85, 255]), syntax, photometric="YBR_FULL")
             self.assert_volume(self.write("a.dcm", red), np.full_like(colors, [254, 0, 0]))
+
+    def test_a_jpeg_knows_its_colours_better_than_the_header(self):
+        def jpeg(channels, **options):
+            packed = io.BytesIO()
+            Image.new("YCbCr", (16, 16), channels).save(packed, "JPEG", quality=100, **options)
+            return packed.getvalue()
+
+        def unmarked(packed):
+            return packed.replace(b"JFIF", b"none")
+
+        red, luminance = (254, 0, 0), (76, 85, 255)
+        named = unmarked(jpeg(red, subsampling=0)).replace(b"\1\x11\0\2\x11\1\3\x11\1",
+                                                           b"R\x11\0G\x11\1B\x11\1")
+        named = named.replace(b"\3\1\0\2\x11\3\x11", b"\3R\0G\x11B\x11")
+        colors = np.full((1, 16, 16, 3), red, "u1")
+        for header, packed in (("YBR_FULL_422", jpeg(luminance)), ("RGB", jpeg(luminance, subsampling=0)),
+                               ("RGB", unmarked(jpeg(luminance, subsampling=1))), ("YBR_FULL", named),
+                               ("RGB", unmarked(jpeg(red, subsampling=0))),
+                               ("YBR_FULL", unmarked(jpeg(luminance, subsampling=0)))):
+            content = dicom(colors, "1.2.840.10008.1.2.4.50", [packed + bytes(len(packed) % 2)],
+                            photometric=header)
+            self.assert_volume(self.write("a.dcm", content), colors)
 
     def test_a_broken_slice_is_named(self):
         whole, packed = dicom(HEAD[:1], position=[0, 0, 8]), lossless_jpeg(HEAD[0])

@@ -23,13 +23,20 @@ ALWAYS_INLINE i32x8 pack(color_lanes color, f32x8 brightness, f32x8 alpha) {
     return (i32x8)packed;
 }
 
+// From how squarely each of the two lamps shines on a surface.
+ALWAYS_INLINE f32x8 lamp_light(f32x8 key, f32x8 head) {
+    return min_f32(LAMP_AMBIENT + key * LAMP_KEY + head * LAMP_HEAD, all_f32(1));
+}
+
+ALWAYS_INLINE f32x8 toward_key_lamp(const f32x8 normal[3]) {
+    return normal[0] * LAMP_X + normal[1] * LAMP_Y + normal[2] * LAMP_Z;
+}
+
 ALWAYS_INLINE f32x8 brightness_of(const f32x8 normal[3]) {
     f32x8 shrink =
         1 / sqrt_f32(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2] + 1e-20F);
-    f32x8 key = (normal[0] * LAMP_X + normal[1] * LAMP_Y + normal[2] * LAMP_Z) * shrink;
-    return min_f32(LAMP_AMBIENT + max_f32(key, all_f32(0)) * LAMP_KEY +
-                       max_f32(-normal[2] * shrink, all_f32(0)) * LAMP_HEAD,
-                   all_f32(1));
+    return lamp_light(max_f32(toward_key_lamp(normal) * shrink, all_f32(0)),
+                      max_f32(-normal[2] * shrink, all_f32(0)));
 }
 
 // `share` is of 256.

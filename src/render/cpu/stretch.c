@@ -42,17 +42,20 @@ ALWAYS_INLINE f32x8 brightness_at(const volume_rays *rays, field_kind kind, cons
     const volume_rule *rule = &rays->planned->rule;
     f32x8 gradient[3], normal[3];
     sample_gradient(&rays->from, kind, cell, gradient);
-    i32x8 away = gradient[0] * rays->direction[0] + gradient[1] * rays->direction[1] +
-                     gradient[2] * rays->direction[2] >
-                 0;
 #pragma GCC unroll 8
     for (int axis = 0; axis < 3; axis++)
-        normal[axis] = (f32x8)((i32x8)(gradient[0] * rule->turn[axis][0] + gradient[1] * rule->turn[axis][1] +
-                                       gradient[2] * rule->turn[axis][2]) ^
-                               (away & INT32_MIN));
+        normal[axis] = gradient[0] * rule->turn[axis][0] + gradient[1] * rule->turn[axis][1] +
+                       gradient[2] * rule->turn[axis][2];
     f32x8 square = normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2],
-          brightness = lerp(all_f32(VOLUME_EVEN_BRIGHTNESS), brightness_of(normal),
-                            square / (square + rule->faint_gradient));
+          shrink = 1 / sqrt_f32(square + 1e-20F),
+          rise = gradient[0] * rays->direction[0] + gradient[1] * rays->direction[1] +
+                 gradient[2] * rays->direction[2],
+          behind = clamp_f32(rise * shrink * rule->turning + 0.5F, 0, 1),
+          key = toward_key_lamp(normal) * shrink, head = -normal[2] * shrink,
+          brightness = lerp(
+              all_f32(VOLUME_EVEN_BRIGHTNESS),
+              lamp_light(max_f32(key, all_f32(0)) - key * behind, max_f32(head, all_f32(0)) - head * behind),
+              square / (square + rule->faint_gradient));
     // What a plane has cut open is lit as that plane.
     return lerp(rays->face_brightness, brightness,
                 clamp_f32((distance - rays->face) * (1 / cut_depth) - 1, 0, 1));

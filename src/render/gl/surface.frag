@@ -56,7 +56,7 @@ void main() {
         (wireframe && nearest_edge(weights, across, down) >= edge_reach))
         discard;
     // With y down, what OpenGL takes for the front is the back.
-    float brightness = lit ? brightness_of(gl_FrontFacing ? -normal : normal) : 1.0;
+    float brightness = lit ? lamp_light(max(toward_lamps(normal * inversesqrt(dot(normal, normal) + 1e-20) * (gl_FrontFacing ? -1.0 : 1.0)), 0.0)) : 1.0;
     if (edges) {
         float distance = abs(nearest_edge(weights + across * shift.x + down * shift.y, across, down));
         brightness *= 1.0 - edge_darkness(across, down) * clamp(edge_reach + 0.5 - distance, 0.0, 1.0);

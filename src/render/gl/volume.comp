@@ -9,7 +9,7 @@ struct Rays {
 struct Volume {
     Rays rays;
     vec4 turn[3], planes[MOST_PLANES];
-    float cut_brightness[MOST_PLANES + 3];
+    float cut_brightness[MOST_PLANES + 2], turning;
     int plane_count, mode;
     float threshold, window[2], extinction_factor, opacity, faint_gradient;
     uint ink;
@@ -185,10 +185,12 @@ float brightness_at(int v, Ray ray, float distance, float cut_depth) {
     vec3 position = position_at(ray, distance), gradient, normal;
     for (int axis = 0; axis < 3; axis++)
         gradient[axis] = value_at(v, position + mat3(1)[axis]) - value_at(v, position - mat3(1)[axis]);
-    gradient = dot(gradient, ray.direction) > 0.0 ? -gradient : gradient;
     for (int axis = 0; axis < 3; axis++)
         normal[axis] = dot(gradient, volumes[v].turn[axis].xyz);
-    float square = dot(normal, normal), brightness = mix(VOLUME_EVEN_BRIGHTNESS, brightness_of(normal), square / (square + volumes[v].faint_gradient));
+    float square = dot(normal, normal), shrink = inversesqrt(square + 1e-20),
+          behind = clamp(dot(gradient, ray.direction) * shrink * volumes[v].turning + 0.5, 0.0, 1.0);
+    vec2 lamps = toward_lamps(normal * shrink);
+    float brightness = mix(VOLUME_EVEN_BRIGHTNESS, lamp_light(max(lamps, 0.0) - lamps * behind), square / (square + volumes[v].faint_gradient));
     return mix(ray.face_brightness, brightness, clamp((distance - ray.face) / cut_depth - 1.0, 0.0, 1.0));
 }
 

@@ -1,6 +1,7 @@
 #include "formats/volume/dicom/decoder.h"
 
 #include "formats/volume/dicom/decoder_protocol.h"
+#include "formats/volume/dicom/jpeg_colors.h"
 
 #include <errno.h>
 #include <string.h>
@@ -61,13 +62,11 @@ static decoder_request make_request(const dicom_file *file) {
                                .is_signed = file->is_signed == 1,
                                .pixel_bytes = dicom_image_bytes(file)};
     g_strlcpy(request.syntax, file->syntax, sizeof request.syntax);
-    g_strlcpy(request.photometric, file->samples == 1 ? "MONOCHROME2" : file->photometric,
-              sizeof request.photometric);
     return request;
 }
 
 bool decoder_decode(dicom_decoder *decoder, const dicom_image *image, const byte_source *bytes,
-                    uint8_t *pixels, stp_error *error) {
+                    uint8_t *pixels, const char **photometric, stp_error *error) {
     const dicom_file *file = image->file;
     const guint *range = &g_array_index(file->first_fragments, guint, image->index);
     const dicom_fragment *fragments = (const dicom_fragment *)(void *)file->fragments->data;
@@ -80,6 +79,10 @@ bool decoder_decode(dicom_decoder *decoder, const dicom_image *image, const byte
     for (size_t i = range[0], at = 0; i < range[1]; at += fragments[i++].size)
         if (!byte_source_read(bytes, fragments[i].position, fragments[i].size, packed + at, error))
             return false;
+    const char *own = jpeg_photometric(packed, request.packed_bytes);
+    *photometric = own ? own : *photometric;
+    g_strlcpy(request.photometric, file->samples == 1 ? "MONOCHROME2" : *photometric,
+              sizeof request.photometric);
     if (!decoder->process && !start(decoder, bytes->name, error))
         return false;
     uint8_t answer = DECODER_FAILED;

@@ -9,7 +9,8 @@ typedef struct {
     int socket;
 } dicom_decoder;
 
-// Writes dicom_image_bytes, with a colour's channels together.
+// Writes dicom_image_bytes, with a colour's channels together. Corrects `photometric` if the data knows
+// better.
 bool decoder_decode(dicom_decoder *decoder, const dicom_image *image, const byte_source *bytes,
-                    uint8_t *pixels, stp_error *error);
+                    uint8_t *pixels, const char **photometric, stp_error *error);
 void decoder_stop(dicom_decoder *decoder);

@@ -69,10 +69,11 @@ static uint8_t to_byte(float value) {
 }
 
 // JPEG 2000 undoes its own colour transforms, whose names also begin with YBR.
-static void copy_colors(const dicom_file *file, const uint8_t *pixels, size_t y, uint8_t *out) {
+static void copy_colors(const dicom_file *file, const char *photometric, const uint8_t *pixels, size_t y,
+                        uint8_t *out) {
     const size_t width = (size_t)file->columns, area = width * (size_t)file->rows;
     const bool shared = dicom_shares_colors(file), planar = file->planar == 1 && !file->fragments && !shared,
-               luminance = g_str_has_prefix(file->photometric, "YBR_FULL");
+               luminance = g_str_has_prefix(photometric, "YBR_FULL");
     for (size_t i = y * width; i < (y + 1) * width; i++, out += 3) {
         for (size_t channel = 0; channel < 3; channel++)
             out[channel] = pixels[shared   ? i / 2 * 4 + (channel ? channel + 1 : i % 2)
@@ -87,7 +88,7 @@ static void copy_colors(const dicom_file *file, const uint8_t *pixels, size_t y,
     }
 }
 
-static void place_image(const decoding *job, size_t index, const uint8_t *pixels) {
+static void place_image(const decoding *job, size_t index, const char *photometric, const uint8_t *pixels) {
     const dicom_image *image = stack_image(job->stack, index);
     const voxel_grid *grid = &job->state->volume->grid;
     const value_type type = stored_type(image->file);
@@ -98,7 +99,7 @@ static void place_image(const decoding *job, size_t index, const uint8_t *pixels
         uint8_t *out =
             grid_row(grid, (int)(index % job->stack->frames), (int)(index / job->stack->frames), (int)y);
         if (grid->channels > 1) {
-            copy_colors(image->file, pixels, y, out);
+            copy_colors(image->file, photometric, pixels, y, out);
         } else if (job->as_real_values) {
             load_values(type, pixels + y * row_bytes, width, values);
             for (size_t x = 0; x < width; x++)
@@ -124,15 +125,16 @@ static bool decode_image(void *argument, size_t index, int worker, stp_error *er
     byte_source own = {0};
     const bool is_open = image->file->path == job->state->path;
     const byte_source *bytes = is_open ? &job->state->bytes : &own;
-    const bool read =
-        (is_open || byte_source_open(&own, image->file->path, error)) &&
-        (image->file->fragments ? decoder_decode(&bench->decoder, image, bytes, bench->pixels, error)
-                                : read_plain(image, bytes, bench->pixels, error));
+    const char *photometric = image->file->photometric;
+    const bool read = (is_open || byte_source_open(&own, image->file->path, error)) &&
+                      (image->file->fragments
+                           ? decoder_decode(&bench->decoder, image, bytes, bench->pixels, &photometric, error)
+                           : read_plain(image, bytes, bench->pixels, error));
     byte_source_close(&own);
     if (!read)
         return false;
     keep_stored_bits(image->file, bench->pixels);
-    place_image(job, index, bench->pixels);
+    place_image(job, index, photometric, bench->pixels);
     return reading_advance(job->state, (1 - DICOM_PARSING_SHARE) / job->stack->images->len, error);
 }
 
