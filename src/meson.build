@@ -227,6 +227,7 @@ sources = files(
   'scene/strays.c',
   'scene/style.c',
   'scene/summary.c',
+  'scene/sun.c',
   'scene/survey.c',
   'scene/volume_extent.c',
   'scene/volume_layers.c',

@@ -10,7 +10,7 @@ enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
 // Of the view, in the window and in a video.
 static const double AUTO_ROTATE_DEGREES_PER_SECOND = 20;
 
-enum { SECONDS_PER_VIEWPOINT = 3, MOST_PIXEL_SCALE = 3, MOST_STYLE_OPTIONS = 32 };
+enum { SECONDS_PER_VIEWPOINT = 3, MOST_PIXEL_SCALE = 3, MOST_STYLE_OPTIONS = 64 };
 
 typedef struct {
     stp_context_options context;

@@ -51,7 +51,26 @@ void stp_camera_axes(const stp_camera *camera, double right[3], double up[3], do
 // The size of a pixel at the target's depth, in scene units.
 double stp_camera_pixel_size(const stp_camera *camera, int height);
 
-// The ray through a pixel position. `direction` advances by one unit of depth, so it is not normalised.
+// Every camera is two parallel grids, and a ray joins the matching places on them. A perspective starts from
+// a grid of no size, and equal grids give parallel rays.
+typedef struct {
+    double start[3];                    // the middle of the first
+    double right[3], up[3], forward[3]; // unit vectors
+    double distance;                    // to the second
+    double start_size[2], end_size[2];
+    int cells[2];
+    double focus; // the depth at which the rays from all over a lens meet
+} stp_ray_grids;
+
+// From the eye to the target, with a cell for each pixel.
+stp_ray_grids stp_camera_grids(const stp_camera *camera, int width, int height);
+
+// The ray through a position in cells, from a place on a thin lens, right and up from its middle. `lens` may
+// be NULL. `direction` advances by one unit of depth, so it is not normalised.
+void stp_grids_ray(const stp_ray_grids *grids, double x, double y, const double lens[2], double origin[3],
+                   double direction[3]);
+
+// The same for a camera's pixel position.
 void stp_camera_ray(const stp_camera *camera, int width, int height, double x, double y, double origin[3],
                     double direction[3]);
 

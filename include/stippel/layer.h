@@ -15,6 +15,10 @@ typedef struct {
     char spin[STP_NAME_SIZE];    // "none", "x", "y" or "z"
     double spin_speed;           // in degrees a second
 
+    // For path tracing.
+    char material[STP_NAME_SIZE]; // "matte", "metal", "glass" or "emitting"
+    double roughness, refraction, glow;
+
     // For volumes. What is "auto", NAN or empty follows the preset and the histogram.
     char volume_mode[STP_NAME_SIZE], preset[STP_NAME_SIZE];
     char labels[STP_NAME_SIZE]; // "auto", "yes" or "no": whether its values number regions

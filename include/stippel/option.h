@@ -11,6 +11,7 @@ typedef enum {
     STP_OPTION_RANGE,     // "LO,HI"
     STP_OPTION_NAME,      // any name; `choices` are the usual ones
     STP_OPTION_CHOICE,    // one of `choices`
+    STP_OPTION_TEXT,      // one of `choices`, or what `accepts` does
     STP_OPTION_COLOR,     // a name, "#rrggbb" or "transparent"
     STP_OPTION_CLASSES,   // class numbers, with commas between them
     STP_OPTION_FILTER,    // an expression; the error for a mistake in it has its column
@@ -52,6 +53,9 @@ typedef struct {
     double min, max, step;      // of a number; the step is for a control
     size_t count;
     size_t offset; // in the style
+    bool (*accepts)(const char *text);
+    const char *accepted; // says what that is
+    bool for_rays;        // it matters only where stp_style_uses_rays
 } stp_option;
 
 // `options` ends with an entry whose name is NULL. NULL if there is no such option.

@@ -17,6 +17,17 @@ void stp_picture_free(stp_picture *picture);
 // An existing file is replaced only by a complete one.
 bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error);
 
+// Linear light, or other numbers, with rows from the top. A pixel has one value, or red, green, blue and
+// perhaps a premultiplied alpha.
+typedef struct {
+    int width, height, channels;
+    float *values;
+} stp_float_picture;
+
+bool stp_float_picture_create(stp_float_picture *picture, int width, int height, int channels,
+                              stp_error *error);
+void stp_float_picture_free(stp_float_picture *picture);
+
 // A video, written by the ffmpeg program. The file appears, or is replaced, only when it is finished.
 typedef struct stp_video stp_video;
 

@@ -35,6 +35,8 @@ typedef struct {
     double preview_ms; // 0 means 20
     double scale;      // pixels per unit of overlay, lines and points: 2 on a HiDPI screen. With 0 it is 1,
                        // except that the overlay and lines grow with large pictures
+    double
+        trace_seconds; // if above 0, a complete picture is traced for this long, or until it has its samples
     const stp_progress *progress;
 } stp_frame;
 
@@ -43,12 +45,22 @@ typedef struct {
     bool complete;       // waiting and drawing again would give the same picture
     double completeness; // the share of a complete picture's points that is in memory, 0 to 1
     double milliseconds;
-    bool filtered_out; // there are points in view, and none has passed the filter expression
+    bool filtered_out;           // there are points in view, and none has passed the filter expression
+    int samples, samples_wanted; // of each pixel, in a picture that is drawn with rays; otherwise 0
 } stp_frame_result;
 
 // Fills the picture, whose size is the frame's. `result` may be NULL.
+//
+// Rays are traced on the CPU, whatever the back end. With STP_DETAIL_LOADED, each call adds samples to those
+// of the last until the result is complete, as long as nothing has changed; while points are still loading,
+// the picture is drawn without rays. With STP_DETAIL_COMPLETE, cancelling once the tracing has begun is no
+// failure: the picture has the samples so far, and is not complete.
 bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
                        stp_frame_result *result, stp_error *error);
+
+// Makes a picture of what the last frame's rays found, without overlays: linear light after exposure, normals
+// from -1 to 1, or depths in scene units with NAN where nothing is. Fails if that frame had no rays.
+bool stp_renderer_read_values(stp_renderer *renderer, stp_float_picture *out, stp_error *error);
 
 typedef struct {
     double position[3]; // in the scene

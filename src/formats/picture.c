@@ -26,6 +26,19 @@ void stp_picture_free(stp_picture *picture) {
     *picture = (stp_picture){0};
 }
 
+bool stp_float_picture_create(stp_float_picture *picture, int width, int height, int channels,
+                              stp_error *error) {
+    *picture =
+        (stp_float_picture){width, height, channels,
+                            g_try_malloc_n((size_t)width * (size_t)height, (size_t)channels * sizeof(float))};
+    return picture->values || FAIL_MEMORY(error, "the picture");
+}
+
+void stp_float_picture_free(stp_float_picture *picture) {
+    g_free(picture->values);
+    *picture = (stp_float_picture){0};
+}
+
 static bool is_opaque(const stp_picture *picture) {
     uint32_t common = UINT32_MAX;
     for (size_t i = 0; i < pixel_count(picture); i++)

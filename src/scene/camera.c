@@ -89,13 +89,39 @@ double stp_camera_pixel_size(const stp_camera *camera, int height) {
     return 2 * camera->distance * tan(camera->fov_degrees * RADIANS_PER_DEGREE / 2) / height;
 }
 
+stp_ray_grids stp_camera_grids(const stp_camera *camera, int width, int height) {
+    const double pixel = stp_camera_pixel_size(camera, height), start = camera->orthographic ? pixel : 0;
+    stp_ray_grids grids = {.distance = camera->distance,
+                           .start_size = {width * start, height * start},
+                           .end_size = {width * pixel, height * pixel},
+                           .cells = {width, height},
+                           .focus = camera->distance};
+    stp_camera_eye(camera, grids.start);
+    stp_camera_axes(camera, grids.right, grids.up, grids.forward);
+    vector_subtract(grids.forward, (double[3]){0}, grids.forward);
+    return grids;
+}
+
+void stp_grids_ray(const stp_ray_grids *grids, double x, double y, const double lens[2], double origin[3],
+                   double direction[3]) {
+    const double shares[2] = {x / grids->cells[0] - 0.5, 0.5 - y / grids->cells[1]};
+    double offsets[2], slopes[2];
+    for (int side = 0; side < 2; side++) {
+        offsets[side] = shares[side] * grids->start_size[side] + (lens ? lens[side] : 0);
+        slopes[side] = shares[side] * (grids->end_size[side] - grids->start_size[side]) / grids->distance -
+                       (lens ? lens[side] / grids->focus : 0);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        origin[axis] = grids->start[axis] + (grids->right[axis] * offsets[0] + grids->up[axis] * offsets[1]);
+        direction[axis] =
+            grids->forward[axis] + (grids->right[axis] * slopes[0] + grids->up[axis] * slopes[1]);
+    }
+}
+
 void stp_camera_ray(const stp_camera *camera, int width, int height, double x, double y, double origin[3],
                     double direction[3]) {
-    double pixel = stp_camera_pixel_size(camera, height);
-    double right = (x - width / 2.0) * pixel, up = (height / 2.0 - y) * pixel;
-    double parallel = camera->orthographic ? 1 : 0, spread = (1 - parallel) / camera->distance;
-    from_target(camera, right * parallel, up * parallel, camera->distance, origin);
-    rotation_apply(direction, camera->rotation, (double[3]){right * spread, up * spread, -1});
+    const stp_ray_grids grids = stp_camera_grids(camera, width, height);
+    stp_grids_ray(&grids, x, y, NULL, origin, direction);
 }
 
 bool stp_camera_project(const stp_camera *camera, int width, int height, const double position[3],

@@ -26,7 +26,8 @@ static size_t value_bytes(const stp_option *option) {
         [STP_OPTION_CHOICE] = STP_NAME_SIZE,         [STP_OPTION_COLOR] = sizeof(uint32_t),
         [STP_OPTION_CLASSES] = 4 * sizeof(uint64_t), [STP_OPTION_FILTER] = STP_FILTER_SIZE,
         [STP_OPTION_FILE] = STP_PATH_SIZE,           [STP_OPTION_NUMBERS] = sizeof(double),
-        [STP_OPTION_OPACITIES] = sizeof(stp_curve),  [STP_OPTION_COLORS] = sizeof(stp_curve)};
+        [STP_OPTION_TEXT] = STP_NAME_SIZE,           [STP_OPTION_OPACITIES] = sizeof(stp_curve),
+        [STP_OPTION_COLORS] = sizeof(stp_curve)};
     return BYTES[option->type] * MAX(option->count, 1);
 }
 
@@ -137,6 +138,12 @@ static char *parse_value(const stp_option *option, const char *text, option_valu
         rest = find_choice(option, text);
         g_strlcpy(out->text, rest ? rest : "", STP_NAME_SIZE);
         return rest ? NULL : g_strjoinv(", ", (char **)option->choices);
+    case STP_OPTION_TEXT:
+        rest = find_choice(option, text);
+        return g_strlcpy(out->text, rest ? rest : text, STP_NAME_SIZE) < STP_NAME_SIZE &&
+                       (rest || option->accepts(text))
+                   ? NULL
+                   : g_strdup(option->accepted);
     case STP_OPTION_COLOR:
         if (takes_auto(option))
             return automatic || text_parse_color(text, &out->color)

@@ -2,18 +2,29 @@
 #include "stippel/layer.h"
 
 #include "base/error.h"
+#include "base/text.h"
+#include "scene/sun.h"
+
+#include <math.h>
+#include <string.h>
 
 #define CHOICES(...)                                                                                         \
     .choices = (const char *const[]) {                                                                       \
         __VA_ARGS__, NULL                                                                                    \
     }
 #define IN_STYLE(member) .offset = offsetof(stp_style, member)
+#define IN_TRACING(member) .offset = offsetof(stp_style, tracing.member), .for_rays = true
 #define IN_LAYER(member, affected) .offset = offsetof(stp_layer_style, member), .kinds = (affected)
 
+static bool names_color(const char *text) {
+    uint32_t color;
+    return text_parse_color(text, &color);
+}
+
 static const stp_option OPTIONS[] = {
-    {"color", "Colour", "Colour points by rgb, height, intensity, class or any field", "FIELD",
-     STP_OPTION_NAME, .default_value = "auto", CHOICES("auto", "rgb", "height", "intensity", "class"),
-     IN_STYLE(color)},
+    {"color", "Colour", "Colour points by rgb, height, intensity, class or any field, or all in one colour",
+     "FIELD", STP_OPTION_NAME, .default_value = "auto",
+     CHOICES("auto", "rgb", "height", "intensity", "class"), IN_STYLE(color)},
     {"colormap", "Colour map", "The colours for heights and other numbers", "NAME", STP_OPTION_CHOICE,
      .default_value = "auto", CHOICES("auto", "altitude", "viridis", "magma", "cividis", "coolwarm", "gray"),
      IN_STYLE(colormap)},
@@ -41,6 +52,52 @@ static const stp_option OPTIONS[] = {
      IN_STYLE(axes)},
     {"crosshair", "Crosshair", "Where a volume's slices cross; auto is its middle", "X,Y,Z",
      STP_OPTION_NUMBERS, .default_value = "auto", .count = 3, IN_STYLE(crosshair)},
+    {"trace", "Path tracing", "Path-trace the scene, with light and shadow", NULL, STP_OPTION_SWITCH,
+     .default_value = "false", IN_STYLE(trace), .for_rays = true},
+    {"shade", "First hit", "Cast rays without bounces, and show this of their first hit", "WHAT",
+     STP_OPTION_CHOICE, .default_value = "none", CHOICES("none", "color", "normal", "depth"), IN_STYLE(shade),
+     .for_rays = true},
+    {"grids", "Ray grids", "Cast rays from a grid of this size at the eye to one of that size at the target",
+     "W,H,W,H", STP_OPTION_NUMBERS, .default_value = "none", .count = 4, IN_STYLE(grids), .for_rays = true},
+    {"samples", "Samples", "How many paths each pixel gets", "N", STP_OPTION_NUMBER, .default_value = "auto",
+     .min = 1, .max = 1e6, .step = 1, IN_TRACING(samples)},
+    {"bounces", "Bounces", "How often light may bounce", "N", STP_OPTION_NUMBER, .default_value = "8",
+     .max = 100, .step = 1, IN_TRACING(bounces)},
+    {"radius", "Point radius", "The radius of points as spheres; auto makes surfaces look closed", "R",
+     STP_OPTION_NUMBER, .default_value = "auto", .min = 1e-9, .max = 1e9, .step = 0.01, IN_TRACING(radius)},
+    {"sky", "Sky", "gradient, a colour for a plain sky, or a panorama such as sky.hdr", "SKY",
+     STP_OPTION_TEXT, .default_value = "gradient", CHOICES("gradient", "white", "black"), IN_TRACING(sky),
+     .accepts = names_color, .accepted = "gradient, a colour's name, #rrggbb or the file of a panorama"},
+    {"sky-image", "Sky image", "A panorama that lights the scene; --sky takes this too", "FILE",
+     STP_OPTION_FILE, .default_value = "", IN_TRACING(sky_image)},
+    {"sky-turn", "Turn the image", "Turn the panorama anticlockwise", "DEGREES", STP_OPTION_NUMBER,
+     .default_value = "0", .min = -360, .max = 360, .step = 5, IN_TRACING(sky_turn)},
+    {"backdrop", "Behind the scene",
+     "What shows behind the scene; auto is the sky unless a background is chosen", "WHAT", STP_OPTION_CHOICE,
+     .default_value = "auto", CHOICES("auto", "sky", "background"), IN_TRACING(backdrop)},
+    {"sun", "Sun",
+     "none, AZIMUTH,ELEVATION in degrees clockwise from north and up, or a date and time; auto goes with the "
+     "gradient sky",
+     "SUN", STP_OPTION_TEXT, .default_value = "auto", CHOICES("auto", "none"), IN_TRACING(sun),
+     .accepts = sun_text_is_valid,
+     .accepted = "auto, none, AZIMUTH,ELEVATION such as 225,30, or a date and time with its zone such as "
+                 "2026-06-21T15:30+02:00"},
+    {"sun-size", "Sun's size", "How wide the sun is, which softens shadows; the real one is 0.53", "DEGREES",
+     STP_OPTION_NUMBER, .default_value = "2", .min = 0.1, .max = 90, .step = 0.5, IN_TRACING(sun_size)},
+    {"sun-strength", "Sun's strength", "How bright the sun is", "FACTOR", STP_OPTION_NUMBER,
+     .default_value = "1", .max = 100, .step = 0.1, IN_TRACING(sun_strength)},
+    {"aperture", "Aperture", "The diameter of the lens, for depth of field", "LENGTH", STP_OPTION_NUMBER,
+     .default_value = "0", .max = 1e9, .step = 0.1, IN_TRACING(aperture)},
+    {"focus", "Focus", "The depth that is sharp; auto is the target's", "LENGTH", STP_OPTION_NUMBER,
+     .default_value = "auto", .min = 1e-9, .max = 1e12, .step = 1, IN_TRACING(focus)},
+    {"exposure", "Exposure", "Each stop doubles the light", "STOPS", STP_OPTION_NUMBER, .default_value = "0",
+     .min = -20, .max = 20, .step = 0.25, IN_TRACING(exposure)},
+    {"tone", "Tone mapping", "soft rolls highlights off; auto does so where there can be any", "NAME",
+     STP_OPTION_CHOICE, .default_value = "auto", CHOICES("auto", "soft", "none"), IN_TRACING(tone)},
+    {"denoise", "Denoise", "Smooth away the noise of few samples", NULL, STP_OPTION_SWITCH,
+     .default_value = "true", IN_TRACING(denoise)},
+    {"seed", "Seed", "Another gives other noise", "N", STP_OPTION_NUMBER, .default_value = "0", .max = 1e9,
+     .step = 1, IN_TRACING(seed)},
     {0},
 };
 
@@ -94,6 +151,18 @@ static const stp_option LAYER_OPTIONS[] = {
      .default_value = "auto", CHOICES("auto", "x", "y", "z"), IN_LAYER(up, MESHES)},
     {"drape", "Drape on", "What lines without heights lie on", "NAME", STP_OPTION_CHOICE,
      .default_value = "top", CHOICES("top", "ground"), IN_LAYER(drape, LINES)},
+    {"material", "Material", "What it is made of, when traced", "NAME", STP_OPTION_CHOICE,
+     .default_value = "matte", CHOICES("matte", "metal", "glass", "emitting"),
+     IN_LAYER(material, POINTS | MESHES | VOLUMES), .for_rays = true},
+    {"roughness", "Roughness", "How much metal and glass blur, from 0 to 1", "SHARE", STP_OPTION_NUMBER,
+     .default_value = "0", .max = 1, .step = 0.05, IN_LAYER(roughness, POINTS | MESHES | VOLUMES),
+     .for_rays = true},
+    {"refraction", "Refraction", "The refractive index of glass", "INDEX", STP_OPTION_NUMBER,
+     .default_value = "1.5", .min = 0.25, .max = 4, .step = 0.05,
+     IN_LAYER(refraction, POINTS | MESHES | VOLUMES), .for_rays = true},
+    {"glow", "Glow", "How bright an emitting layer is; a white sky is 1", "FACTOR", STP_OPTION_NUMBER,
+     .default_value = "4", .max = 1e6, .step = 1, IN_LAYER(glow, POINTS | MESHES | VOLUMES),
+     .for_rays = true},
     {"spin", "Spin about", "The layer's own axis about which it turns", "AXIS", STP_OPTION_CHOICE,
      .default_value = "none", CHOICES("none", "x", "y", "z"),
      IN_LAYER(spin, POINTS | MESHES | LINES | VOLUMES)},
@@ -124,6 +193,10 @@ stp_style stp_style_default(void) {
     stp_style style = {0};
     set_defaults(OPTIONS, &style);
     return style;
+}
+
+bool stp_style_uses_rays(const stp_style *style) {
+    return style->trace || strcmp(style->shade, "none") != 0 || !isnan(style->grids[0]);
 }
 
 stp_layer_style stp_layer_style_default(void) {
