@@ -4,7 +4,9 @@ private_headers = include_directories('.')
 soname = find_program('../scripts/soname')
 library_arguments = ['-isystem', '/usr/include/geotiff']
 foreach macro, file : {'CURL_SONAME': 'libcurl.so', 'PROJ_SONAME': 'libproj.so', 'GEOTIFF_SONAME': 'libgeotiff.so',
-                       'ASSIMP_SONAME': 'libassimp.so', 'PIXBUF_SONAME': 'libgdk_pixbuf-2.0.so'}
+                       'ASSIMP_SONAME': 'libassimp.so', 'PIXBUF_SONAME': 'libgdk_pixbuf-2.0.so',
+                       'TURBOJPEG_SONAME': 'libturbojpeg.so', 'TIFF_SONAME': 'libtiff.so',
+                       'OPENEXR_SONAME': 'libOpenEXR.so', 'OPENEXR_CORE_SONAME': 'libOpenEXRCore.so'}
   name = run_command(soname, cc.cmd_array()[-1], file, check: true).stdout().strip()
   library_arguments += '-D@0@="@1@"'.format(macro, name)
 endforeach
@@ -14,6 +16,9 @@ library_dependencies = [
   dependency('libisal'), cc.find_library('bz2'),
   dependency('epoxy'), dependency('jansson'), dependency('proj').partial_dependency(compile_args: true, includes: true),
   dependency('gdk-pixbuf-2.0').partial_dependency(compile_args: true, includes: true),
+  dependency('libturbojpeg').partial_dependency(compile_args: true, includes: true),
+  dependency('libtiff-4', version: '>=4.5').partial_dependency(compile_args: true, includes: true),
+  dependency('OpenEXR', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   dependency('libcurl', version: '>=7.85').partial_dependency(compile_args: true, includes: true),
 ]
 
@@ -132,7 +137,18 @@ sources = files(
   'formats/mesh/textures.c',
   'formats/mesh/writing.c',
   'formats/mesh/zip.c',
-  'formats/picture.c',
+  'formats/picture/exr_highlights.c',
+  'formats/picture/exr_reader.c',
+  'formats/picture/exr_writer.c',
+  'formats/picture/jpeg.c',
+  'formats/picture/netpbm.c',
+  'formats/picture/panorama.c',
+  'formats/picture/photograph.c',
+  'formats/picture/picture.c',
+  'formats/picture/png.c',
+  'formats/picture/radiance.c',
+  'formats/picture/save.c',
+  'formats/picture/tiff.c',
   'formats/video.c',
   'formats/volume/byte_stream.c',
   'formats/volume/dicom/decoder.c',
@@ -204,6 +220,7 @@ sources = files(
   'scene/curve.c',
   'scene/demos.c',
   'scene/framing.c',
+  'scene/globe.c',
   'scene/inputs.c',
   'scene/layers.c',
   'scene/loader.c',
@@ -232,6 +249,7 @@ sources = files(
   'scene/volume_extent.c',
   'scene/volume_layers.c',
   'scene/volume_look.c',
+  'render/TEMP_values.c',
 )
 
 shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'render/gl/points.comp',

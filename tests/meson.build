@@ -10,6 +10,7 @@ suites = {
   'test_laz_round_trip': codec,
   'test_laz_vectors': codec,
   'test_scene': outside,
+  'test_sun': stippel_inside,
   'test_volumes': outside,
 }
 foreach name, access : suites
@@ -17,4 +18,5 @@ foreach name, access : suites
 endforeach
 
 executable('compress-records', 'tools/compress_records.c', dependencies: codec)
+executable('convert-floats', 'tools/convert_floats.c', dependencies: stippel_inside)
 executable('dump-records', 'tools/dump_records.c', dependencies: outside)

@@ -120,7 +120,7 @@ bool film_save(film *self, stp_scene *scene, const char *output, int frame, cons
                stp_video_add(self->video, picture, error) &&
                (frame + 1 < self->frames || stp_video_finish(self->video, error));
     g_autofree char *path = self->frames > 0 ? numbered_name(output, frame, self->frames) : g_strdup(output);
-    return stp_scene_check_output(scene, path, error) && stp_picture_save_png(picture, path, error);
+    return stp_scene_check_output(scene, path, error) && stp_picture_save(picture, path, error);
 }
 
 static bool frame_exists(const film *self, const char *output, int frame) {

@@ -43,7 +43,7 @@ static void draw_and_write(void *data, const stp_progress *progress) {
     stp_picture picture = {0};
     self->request.frame.progress = progress;
     self->saved = painter_draw(&own, &self->request, &picture, NULL, &self->error) &&
-                  stp_picture_save_png(&picture, self->path, &self->error);
+                  stp_picture_save(&picture, self->path, &self->error);
     stp_picture_free(&picture);
     painter_clear(&own);
 }

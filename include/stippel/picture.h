@@ -14,8 +14,12 @@ typedef struct {
 bool stp_picture_create(stp_picture *picture, int width, int height, stp_error *error);
 void stp_picture_free(stp_picture *picture);
 
-// An existing file is replaced only by a complete one.
-bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error);
+// Whether the name ends in ".png", ".jpg", ".jpeg" or ".ppm", in any letter case.
+bool stp_names_picture(const char *path);
+
+// The name picks the format. One without alpha puts a transparent picture on white. An existing file is
+// replaced only by a complete one.
+bool stp_picture_save(const stp_picture *picture, const char *path, stp_error *error);
 
 // Linear light, or other numbers, with rows from the top. A pixel has one value, or red, green, blue and
 // perhaps a premultiplied alpha.
@@ -27,6 +31,13 @@ typedef struct {
 bool stp_float_picture_create(stp_float_picture *picture, int width, int height, int channels,
                               stp_error *error);
 void stp_float_picture_free(stp_float_picture *picture);
+
+// Whether the name ends in ".tif", ".tiff", ".exr", ".pfm" or ".hdr", in any letter case.
+bool stp_names_float_picture(const char *path);
+
+// As stp_picture_save. One channel is depth, with NAN for nothing. All formats keep every bit but ".hdr",
+// which has no more than 8 bits a channel, and so refuses depths and negative values.
+bool stp_float_picture_save(const stp_float_picture *picture, const char *path, stp_error *error);
 
 // A video, written by the ffmpeg program. The file appears, or is replaced, only when it is finished.
 typedef struct stp_video stp_video;

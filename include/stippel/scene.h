@@ -104,7 +104,8 @@ void stp_scene_resolve_color(stp_scene *scene, const stp_style *style, char out[
 // Whether the style can be drawn. It cannot if no layer has a field that it colours or filters by.
 bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *error);
 
-// Fails if `path` is one of the files that the layers were read from, textures included.
+// Fails if `path` is one of the files that the layers were read from, textures included, or the sky
+// image of the scene's `only_style`.
 bool stp_scene_check_output(stp_scene *scene, const char *path, stp_error *error);
 
 // World coordinates are those of the first file of points. Scene coordinates are the same, except that all

@@ -45,6 +45,12 @@ bool stp_names_video(const char *path) {
     return container_arguments(path) != NULL;
 }
 
+// A terminal sends Ctrl-C to the whole group, and the caller may still want to finish the video.
+static void leave_process_group(void *unused) {
+    (void)unused;
+    setpgid(0, 0);
+}
+
 // A socket, because writing to a pipe whose reader has gone would end this process.
 static bool start_ffmpeg(stp_video *video, const char *path, double frames_per_second, stp_error *error) {
     g_autofree char *line = g_strdup_printf(
@@ -59,9 +65,9 @@ static bool start_ffmpeg(stp_video *video, const char *path, double frames_per_s
     video->frames = ends[0];
     g_autoptr(GError) failure = NULL;
     g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)arguments, NULL,
-                                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, ends[1],
-                                     video->messages, video->messages, &video->file.descriptor, (int[]){3}, 1,
-                                     &video->process, NULL, NULL, NULL, &failure);
+                                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, leave_process_group,
+                                     NULL, ends[1], video->messages, video->messages, &video->file.descriptor,
+                                     (int[]){3}, 1, &video->process, NULL, NULL, NULL, &failure);
     close(ends[1]);
     return !failure ||
            FAIL(error, STP_ERROR_IO,

@@ -4,6 +4,7 @@
 
 char **scene_inputs(stp_scene *scene) {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_strv_builder_add(paths, scene->only_style.tracing.sky_image);
     pthread_mutex_lock(&scene->lock);
     for (size_t i = 0; i < scene->layers->len; i++) {
         const layer_entry *layer = scene_layer(scene, i);

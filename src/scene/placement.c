@@ -40,13 +40,13 @@ static void set_system(scene_frame *frame, const crs *system, const double place
         return;
     }
     // The lengths of a degree on the WGS 84 ellipsoid, at that place.
-    const double radius = 6378137, eccentricity_squared = 6.69437999014e-3, degree = M_PI / 180;
+    const double radius = 6378137, degree = M_PI / 180;
     double latitude = fmin(fabs(place[1]), 89.9) * degree;
-    double squeeze = 1 - eccentricity_squared * sin(latitude) * sin(latitude);
+    double squeeze = 1 - WGS84_ECCENTRICITY_SQUARED * sin(latitude) * sin(latitude);
     frame->origin[0] = place[0];
     frame->origin[1] = place[1];
     frame->factor[0] = degree * radius / sqrt(squeeze) * cos(latitude);
-    frame->factor[1] = degree * radius * (1 - eccentricity_squared) / pow(squeeze, 1.5);
+    frame->factor[1] = degree * radius * (1 - WGS84_ECCENTRICITY_SQUARED) / pow(squeeze, 1.5);
     frame->factor[2] = crs_height_metres(system);
 }
 

@@ -3,6 +3,8 @@
 
 #include "data/block.h"
 
+static const double WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3;
+
 // The scene's space, which its first file sets: position = (world - origin) * factor.
 typedef struct {
     bool settled;

@@ -40,6 +40,7 @@ void stp_scene_destroy(stp_scene *scene) {
     g_ptr_array_unref(scene->clouds);
     g_array_unref(scene->wishes);
     frame_free(&scene->frame);
+    transform_destroy(scene->globe.change);
     g_free(scene);
 }
 

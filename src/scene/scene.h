@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "scene/globe.h"
 #include "scene/layer.h"
 #include "scene/survey.h"
 
@@ -27,6 +28,7 @@ struct stp_scene {
     _Atomic stp_layer_id last_id;
     _Atomic uint64_t replacements; // of a layer by its sorted successor
     scene_frame frame;
+    globe_link globe;
     int layers_coming; // they have been placed in the frame, but not yet added
 
     GArray *wishes; // most urgent first

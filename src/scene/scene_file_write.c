@@ -18,8 +18,10 @@ static json_t *numbers(const double *values, size_t count) {
 }
 
 static json_t *stored_path(const char *path, const char *folder) {
-    g_autofree char *relative = http_is_url(path) ? g_strdup(path) : path_make_relative(path, folder);
-    g_autofree char *uri = g_utf8_validate(relative, -1, NULL) ? NULL : g_filename_to_uri(path, NULL, NULL);
+    g_autofree char *absolute = g_path_is_absolute(path) ? g_strdup(path) : path_make_absolute(path);
+    g_autofree char *relative = http_is_url(path) ? g_strdup(path) : path_make_relative(absolute, folder);
+    g_autofree char *uri =
+        g_utf8_validate(relative, -1, NULL) ? NULL : g_filename_to_uri(absolute, NULL, NULL);
     return json_string(uri ? uri : relative);
 }
 
@@ -126,8 +128,9 @@ static json_t *camera_object(const scene_frame *frame, const char *name, const s
                      "orthographic", camera->orthographic);
 }
 
-static void add_presentation(json_t *root, const scene_frame *frame, const stp_presentation *shown) {
-    add_style(root, stp_style_options(), &shown->style, "/");
+static void add_presentation(json_t *root, const scene_frame *frame, const stp_presentation *shown,
+                             const char *folder) {
+    add_style(root, stp_style_options(), &shown->style, folder);
     if (shown->has_camera)
         json_object_set_new(root, "camera", camera_object(frame, NULL, &shown->camera));
     json_auto_t *viewpoints = json_array(), *view = json_object();
@@ -182,7 +185,7 @@ char *scene_file_text(stp_scene *scene, const stp_presentation *shown, const cha
     json_auto_t *root = json_pack("{ss si so}", "format", SCENE_FILE_FORMAT, "version",
                                   STP_SCENE_FILE_VERSION, "layers", layer_list(scene, path, folder, error));
     if (root) {
-        add_presentation(root, &scene->frame, shown);
+        add_presentation(root, &scene->frame, shown, folder);
         add_coordinates(root, scene);
     }
     pthread_mutex_unlock(&scene->lock);
@@ -190,8 +193,10 @@ char *scene_file_text(stp_scene *scene, const stp_presentation *shown, const cha
 }
 
 bool stp_scene_save(stp_scene *scene, const stp_presentation *shown, const char *path, stp_error *error) {
-    g_autofree char *text =
-        stp_scene_check_output(scene, path, error) ? scene_file_text(scene, shown, path, error) : NULL;
+    char *const sky[] = {(char *)shown->style.tracing.sky_image, NULL};
+    g_autofree char *text = stp_scene_check_output(scene, path, error) && path_check_output(path, sky, error)
+                                ? scene_file_text(scene, shown, path, error)
+                                : NULL;
     if (!text)
         return false;
     output_file output;

@@ -2,7 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/path.h"
-#include "formats/png.h"
+#include "formats/picture/writers.h"
 #include "stippel/option.h"
 
 #include <stdio.h>

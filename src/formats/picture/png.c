@@ -1,5 +1,5 @@
-// Pictures in memory and as PNG. libdeflate compresses several times faster than libpng's zlib.
-#include "formats/png.h"
+// Writing PNG. libdeflate compresses several times faster than libpng's zlib.
+#include "formats/picture/writers.h"
 
 #include "base/bulk.h"
 #include "base/endian.h"
@@ -7,37 +7,6 @@
 #include <libdeflate.h>
 
 enum { PNG_RGB = 2, PNG_RGBA = 6, FILTER_NONE = 0, LARGEST_CHUNK = 1 << 30 };
-
-static size_t pixel_count(const stp_picture *picture) {
-    return (size_t)picture->width * (size_t)picture->height;
-}
-
-bool stp_picture_create(stp_picture *picture, int width, int height, stp_error *error) {
-    *picture = (stp_picture){0};
-    if (width < 1 || height < 1 || width > STP_PICTURE_MAX_SIDE || height > STP_PICTURE_MAX_SIDE)
-        return FAIL(error, STP_ERROR_ARGUMENT, "a picture's sides must be from 1 to %d pixels, not %d by %d",
-                    STP_PICTURE_MAX_SIDE, width, height);
-    *picture = (stp_picture){width, height, bulk_allocate((size_t)width * (size_t)height * sizeof(uint32_t))};
-    return picture->pixels || FAIL_MEMORY(error, "the picture");
-}
-
-void stp_picture_free(stp_picture *picture) {
-    bulk_free(picture->pixels, pixel_count(picture) * sizeof(uint32_t));
-    *picture = (stp_picture){0};
-}
-
-bool stp_float_picture_create(stp_float_picture *picture, int width, int height, int channels,
-                              stp_error *error) {
-    *picture =
-        (stp_float_picture){width, height, channels,
-                            g_try_malloc_n((size_t)width * (size_t)height, (size_t)channels * sizeof(float))};
-    return picture->values || FAIL_MEMORY(error, "the picture");
-}
-
-void stp_float_picture_free(stp_float_picture *picture) {
-    g_free(picture->values);
-    *picture = (stp_float_picture){0};
-}
 
 static bool is_opaque(const stp_picture *picture) {
     uint32_t common = UINT32_MAX;
@@ -100,13 +69,5 @@ bool png_write(output_file *output, const stp_picture *picture, stp_error *error
     }
     libdeflate_free_compressor(compressor);
     bulk_free(raw, memory);
-    return saved;
-}
-
-bool stp_picture_save_png(const stp_picture *picture, const char *path, stp_error *error) {
-    output_file output;
-    bool saved = output_open(&output, path, error) && png_write(&output, picture, error) &&
-                 output_commit(&output, error);
-    output_close(&output);
     return saved;
 }
