@@ -17,10 +17,12 @@ cli_sources = files(
   'cli/info_text.c',
   'cli/info_volume.c',
   'cli/inputs.c',
+  'cli/interrupt.c',
   'cli/main.c',
   'cli/output_name.c',
   'cli/render.c',
   'cli/terminal.c',
+  'cli/tracing.c',
 )
 
 window_sources = files()

@@ -109,18 +109,31 @@ stp_camera film_camera(const film *self, int frame) {
     return camera;
 }
 
-bool film_save(film *self, stp_scene *scene, const char *output, int frame, const stp_picture *picture,
+char *film_frame_name(const film *self, const char *output, int frame) {
+    return self->frames > 0 && !stp_names_video(output) ? numbered_name(output, frame, self->frames)
+                                                        : g_strdup(output);
+}
+
+static bool save_values(stp_renderer *renderer, const char *path, stp_error *error) {
+    stp_float_picture values = {0};
+    bool saved =
+        stp_renderer_read_values(renderer, &values, error) && stp_float_picture_save(&values, path, error);
+    stp_float_picture_free(&values);
+    return saved;
+}
+
+bool film_save(film *self, const char *path, stp_renderer *renderer, const stp_picture *picture,
                stp_error *error) {
-    if (!output)
-        return true;
-    if (stp_names_video(output))
-        return (self->video || (stp_scene_check_output(scene, output, error) &&
-                                (self->video = stp_video_create(output, picture->width, picture->height,
-                                                                self->rate, error)))) &&
-               stp_video_add(self->video, picture, error) &&
-               (frame + 1 < self->frames || stp_video_finish(self->video, error));
-    g_autofree char *path = self->frames > 0 ? numbered_name(output, frame, self->frames) : g_strdup(output);
-    return stp_scene_check_output(scene, path, error) && stp_picture_save(picture, path, error);
+    if (stp_names_video(path))
+        return (self->video ||
+                (self->video = stp_video_create(path, picture->width, picture->height, self->rate, error))) &&
+               stp_video_add(self->video, picture, error);
+    return stp_names_float_picture(path) ? save_values(renderer, path, error)
+                                         : stp_picture_save(picture, path, error);
+}
+
+bool film_finish(film *self, stp_error *error) {
+    return !self->video || stp_video_finish(self->video, error);
 }
 
 static bool frame_exists(const film *self, const char *output, int frame) {

@@ -37,9 +37,13 @@ bool film_plan(film *self, const settings *chosen, const stp_presentation *shown
 
 stp_camera film_camera(const film *self, int frame);
 
-// A picture, a numbered one or a video's frame, as the name and the options have it.
-bool film_save(film *self, stp_scene *scene, const char *output, int frame, const stp_picture *picture,
+// The file that a frame goes to: the output itself, or a numbered picture. Free it with g_free.
+char *film_frame_name(const film *self, const char *output, int frame);
+
+// Saves what the renderer has just drawn under that name. A video appears only when it is finished.
+bool film_save(film *self, const char *path, stp_renderer *renderer, const stp_picture *picture,
                stp_error *error);
+bool film_finish(film *self, stp_error *error);
 
 // Says so if numbered pictures of a longer film follow this one's.
 void film_report_leftovers(const film *self, const char *output);

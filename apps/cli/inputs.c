@@ -14,6 +14,26 @@ static bool read_scene_files(GPtrArray *files, const char *demo, char *const *pa
     return read;
 }
 
+static const stp_scene_file *first_scene_file(const GPtrArray *files) {
+    const stp_scene_file *first = NULL;
+    for (guint i = 0; !first && i < files->len; i++)
+        first = files->pdata[i];
+    return first;
+}
+
+static stp_style style_with(const settings *chosen, const stp_scene_file *file) {
+    return file ? settings_style_over(chosen, stp_scene_file_style(file)) : chosen->style;
+}
+
+bool inputs_foresee_style(const settings *chosen, const char *demo, char *const *paths, stp_style *out,
+                          stp_error *error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)stp_scene_file_free);
+    if (!read_scene_files(files, demo, paths, error))
+        return false;
+    *out = style_with(chosen, first_scene_file(files));
+    return true;
+}
+
 bool inputs_open(opened_inputs *out, settings *chosen, const char *demo, char *const *paths, bool drawn,
                  const stp_progress *progress, stp_error *error) {
     *out = (opened_inputs){0};
@@ -21,10 +41,8 @@ bool inputs_open(opened_inputs *out, settings *chosen, const char *demo, char *c
     if (!read_scene_files(files, demo, paths, error) ||
         !(out->context = settings_context(chosen, paths, error)))
         return false;
-    const stp_scene_file *first = NULL;
-    for (guint i = 0; !first && i < files->len; i++)
-        first = files->pdata[i];
-    stp_style style = first ? settings_style_over(chosen, stp_scene_file_style(first)) : chosen->style;
+    const stp_scene_file *first = first_scene_file(files);
+    stp_style style = style_with(chosen, first);
     out->scene =
         stp_scene_create(out->context, &(stp_scene_options){.only_style = &style, .never_drawn = !drawn});
     g_autofree stp_presentation *ignored = g_new(stp_presentation, 1);

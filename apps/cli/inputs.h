@@ -15,6 +15,10 @@ bool inputs_open(opened_inputs *out, settings *chosen, const char *demo, char *c
                  const stp_progress *progress, stp_error *error);
 void inputs_close(opened_inputs *inputs);
 
+// The style that inputs_open would choose. It reads only scene files.
+bool inputs_foresee_style(const settings *chosen, const char *demo, char *const *paths, stp_style *out,
+                          stp_error *error);
+
 // Says what there is to say about each layer, and returns the exit status that goes with it.
 int inputs_report(const opened_inputs *inputs);
 

@@ -1,8 +1,9 @@
 // `stippel render`, and `stippel demo`, which is the same with a generated scene.
 #include "cli/commands.h"
 #include "cli/film.h"
+#include "cli/interrupt.h"
 #include "cli/output_name.h"
-#include "cli/terminal.h"
+#include "cli/tracing.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct {
     settings chosen;
     char *output;
     film motion;
+    tracing rays;
     gboolean timings, replace;
     char **files;
     const char *demo;
@@ -22,71 +24,127 @@ typedef struct {
     opened_inputs inputs;
     stp_renderer *renderer;
     stp_picture picture;
+
+    int frames_drawn;
+    stp_frame_result first, last;
+    double complete_s, later_ms; // until the first frame was drawn, and for all the others
 } render_job;
 
 static double seconds_since(gint64 start) {
     return (double)(g_get_monotonic_time() - start) / 1e6;
 }
 
-static bool draw_frame(render_job *job, int number, stp_frame_result *result, stp_error *error) {
+static bool draw_frame(render_job *job, int number, stp_error *error) {
     stp_frame frame = {.camera = film_camera(&job->motion, number),
                        .style = job->chosen.style,
                        .scale = job->chosen.scale,
+                       .trace_seconds = job->rays.seconds,
                        .progress = number == 0 ? &job->bar.progress : NULL};
+    if (stp_style_uses_rays(&frame.style))
+        frame.progress = tracing_begin_frame(&job->rays, &job->bar, number, job->motion.frames);
+    else if (number > 0)
+        job->bar.label = "Drawing";
     if (number > 0)
         stp_scene_advance(job->inputs.scene, 1 / job->motion.rate);
-    return stp_renderer_draw(job->renderer, &frame, &job->picture, result, error);
+    stp_frame_result result;
+    if (!stp_renderer_draw(job->renderer, &frame, &job->picture, &result, error))
+        return false;
+    job->last = result;
+    if (number == 0) {
+        job->first = result;
+        job->complete_s = seconds_since(job->start);
+    } else {
+        job->later_ms += result.milliseconds;
+    }
+    return true;
 }
 
-// For timing, the first view is drawn once more after the others, so that the time of a frame holds no
-// loading.
-static bool draw_frames(render_job *job, stp_error *error) {
-    film *motion = &job->motion;
-    stp_camera camera;
-    stp_frame_result first, result;
-    double aspect = (double)job->picture.width / job->picture.height;
-    settings_camera(&job->chosen, job->inputs.scene, aspect, &camera);
-    if (film_turns(motion, &job->inputs.shown) && !settings_place_camera(&job->chosen))
-        stp_scene_frame_turn(job->inputs.scene, &job->chosen.style, &camera, aspect);
-    if (!film_plan(motion, &job->chosen, &job->inputs.shown, &camera, error) ||
-        !draw_frame(job, 0, &first, error))
-        return false;
-    double complete_s = seconds_since(job->start), total_ms = 0;
-    if (first.filtered_out) {
-        progress_bar_clear(&job->bar);
+// The name is checked first, since tracing may take hours.
+static bool draw_and_save(render_job *job, int number, stp_error *error) {
+    bool is_kept = job->output && number < MAX(job->motion.frames, 1);
+    g_autofree char *path = is_kept ? film_frame_name(&job->motion, job->output, number) : NULL;
+    return (!path || stp_scene_check_output(job->inputs.scene, path, error)) &&
+           draw_frame(job, number, error) &&
+           (!path || film_save(&job->motion, path, job->renderer, &job->picture, error));
+}
+
+static void report_idle_options(render_job *job) {
+    const stp_style *style = &job->chosen.style;
+    progress_bar_clear(&job->bar);
+    if (job->first.filtered_out)
         print_message("no point in the picture passes the filter");
-    }
     stp_scene_summary summary;
     stp_scene_summarize(job->inputs.scene, &summary);
     if (summary.points == 0 && summary.triangles > 0 &&
-        (job->chosen.style.where[0] || strcmp(job->chosen.style.color, "auto") != 0))
+        (style->where[0] || strcmp(style->color, "auto") != 0))
         print_message("--color and --where work on points, and there are none; a mesh takes --solid-color");
     if (summary.points == 0 && summary.has_volumes &&
-        (strcmp(job->chosen.style.colormap, "auto") != 0 || !isnan(job->chosen.style.range[0])))
+        (strcmp(style->colormap, "auto") != 0 || !isnan(style->range[0])))
         print_message("--colormap and --range work on points, and there are none; a volume takes "
                       "--color-curve and --window");
-    if (!film_save(motion, job->inputs.scene, job->output, 0, &job->picture, error))
+    if (!stp_style_uses_rays(style))
+        tracing_report_idle_options(&job->rays, &job->chosen);
+}
+
+static void report_stop(const render_job *job) {
+    g_autoptr(GString) news = g_string_new("stopped");
+    if (job->motion.frames > 0)
+        g_string_append_printf(news, " with frame %d of %d", job->frames_drawn, job->motion.frames);
+    g_string_append_printf(news, " at %d of %d samples", job->last.samples, job->last.samples_wanted);
+    g_autofree char *path =
+        job->output ? film_frame_name(&job->motion, job->output, job->frames_drawn - 1) : NULL;
+    print_message("%s%s%s", news->str, path ? "; saved " : "", path ? path : "");
+}
+
+static void print_timings(const render_job *job) {
+    int later_frames = job->frames_drawn - 1;
+    print_json_line(
+        json_pack("{sf sf sf sI ss so*}", "first_picture_s", job->complete_s, "complete_s", job->complete_s,
+                  "frame_ms", later_frames > 0 ? job->later_ms / later_frames : job->first.milliseconds,
+                  "points_drawn", (json_int_t)job->first.points_drawn, "renderer",
+                  stp_renderer_name(job->renderer), "samples",
+                  stp_style_uses_rays(&job->chosen.style) ? json_integer(job->first.samples) : NULL),
+        5);
+}
+
+static bool plan_frames(render_job *job, stp_error *error) {
+    stp_camera camera;
+    double aspect = (double)job->picture.width / job->picture.height;
+    settings_camera(&job->chosen, job->inputs.scene, aspect, &camera);
+    if (film_turns(&job->motion, &job->inputs.shown) && !settings_place_camera(&job->chosen))
+        stp_scene_frame_turn(job->inputs.scene, &job->chosen.style, &camera, aspect);
+    return film_plan(&job->motion, &job->chosen, &job->inputs.shown, &camera, error);
+}
+
+// To time a film without rays, the first view is drawn once more after the others, so that the time of a
+// frame holds no loading.
+static bool draw_frames(render_job *job, stp_error *error) {
+    if (!plan_frames(job, error))
         return false;
-    int frames = job->timings ? motion->frames : motion->frames - 1;
-    job->bar.label = "Drawing";
-    for (int i = 1; i <= frames; i++) {
-        if (!draw_frame(job, i, &result, error) ||
-            (i < motion->frames &&
-             !film_save(motion, job->inputs.scene, job->output, i, &job->picture, error)))
+    const bool uses_rays = stp_style_uses_rays(&job->chosen.style);
+    const int frames = MAX(job->motion.frames + (job->timings && !uses_rays), 1);
+    if (uses_rays)
+        interrupt_catch();
+    do {
+        if (!draw_and_save(job, job->frames_drawn, error)) {
+            if (error->code == STP_ERROR_CANCELLED && job->frames_drawn > 0)
+                break;
             return false;
-        total_ms += result.milliseconds;
-        if (job->bar.progress.report)
-            job->bar.progress.report(&job->bar, (double)i / frames);
-    }
+        }
+        if (++job->frames_drawn == 1)
+            report_idle_options(job);
+        if (frames > 1)
+            progress_bar_show(&job->bar, (double)job->frames_drawn / frames);
+    } while (job->frames_drawn < frames && !interrupt_came());
     progress_bar_clear(&job->bar);
-    film_report_leftovers(motion, job->output);
-    if (job->timings) {
-        print_json_line(json_pack("{sf sf sf sI ss}", "first_picture_s", complete_s, "complete_s", complete_s,
-                                  "frame_ms", frames > 0 ? total_ms / frames : first.milliseconds,
-                                  "points_drawn", (json_int_t)first.points_drawn, "renderer",
-                                  stp_renderer_name(job->renderer)),
-                        5);
-    }
+    if (!film_finish(&job->motion, error))
+        return false;
+    if (interrupt_came())
+        report_stop(job);
+    else
+        film_report_leftovers(&job->motion, job->output);
+    if (job->timings)
+        print_timings(job);
     return true;
 }
 
@@ -116,13 +174,18 @@ static bool save_scene(render_job *job, stp_error *error) {
 
 static int run(render_job *job) {
     bool saves_scene = job->output && has_extension(job->output, ".stippel");
-    if (job->output && !has_extension(job->output, ".png") && !stp_names_video(job->output) && !saves_scene)
-        return print_usage_error("%s: the name has to end in .png for pictures, .mp4, .mov, .mkv, .webm or "
-                                 ".gif for a video, or .stippel for the scene",
-                                 job->output);
+    if (job->output && !stp_names_picture(job->output) && !stp_names_float_picture(job->output) &&
+        !stp_names_video(job->output) && !saves_scene)
+        return print_usage_error(
+            "%s: the name has to end in .png, .jpg or .ppm for pictures, .tif, .exr, .pfm or .hdr for "
+            "floats, .mp4, .mov, .mkv, .webm or .gif for a video, or .stippel for the scene",
+            job->output);
     if (!film_check(&job->motion, job->output))
         return EXIT_USAGE;
     settings *chosen = &job->chosen;
+    int status = tracing_check(&job->rays, chosen, job->demo, job->files, job->output);
+    if (status != EXIT_SUCCESS)
+        return status;
     stp_error error;
     for (char **file = job->files; saves_scene && *file; file++)
         if (is_same_file(*file, job->output))
@@ -139,7 +202,11 @@ static int run(render_job *job) {
     bool empty = ready && !saves_scene && nothing_is_whole(job->inputs.scene),
          done = ready && !empty && (saves_scene ? save_scene : draw_frames)(job, &error);
     progress_bar_clear(&job->bar);
-    int status = ready ? inputs_report(&job->inputs) : EXIT_SUCCESS;
+    status = ready ? inputs_report(&job->inputs) : EXIT_SUCCESS;
+    // A still that was stopped is a result, but half a film is not.
+    if (interrupt_came() &&
+        (done ? job->frames_drawn < job->motion.frames : error.code == STP_ERROR_CANCELLED))
+        interrupt_obey();
     if (!done)
         status = empty ? EXIT_FAILED : print_filter_error(&error, chosen->style.where);
     stp_renderer_destroy(job->renderer);
@@ -152,8 +219,9 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
     *job = (render_job){.chosen = settings_default(), .start = g_get_monotonic_time()};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &job->output,
-         "The picture to write (default size: 1920x1080), a video such as OUT.mp4, or the scene as "
-         "OUT.stippel",
+         "The picture to write (default size: 1920x1080) as .png, .jpg or .ppm, or with rays as floats in "
+         ".tif, "
+         ".exr, .pfm or .hdr; a video such as OUT.mp4; or the scene as OUT.stippel",
          "OUT.png"},
         {"replace", 0, 0, G_OPTION_ARG_NONE, &job->replace,
          "Replace OUT.stippel even if something in it is lost", NULL},
@@ -165,10 +233,17 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
     settings_add_view_options(parser, &job->chosen);
     settings_add_machine_options(parser, &job->chosen);
     film_add_options(parser, &job->motion);
+    tracing_add_options(parser, &job->rays);
     g_option_context_add_main_entries(parser, entries, NULL);
     bool parsed = settings_parse(parser, &job->chosen, arguments);
     job->files = *arguments + 1;
     return parsed;
+}
+
+static void free_options(render_job *job) {
+    film_free(&job->motion);
+    tracing_free(&job->rays);
+    g_free(job->output);
 }
 
 int command_render(char ***arguments) {
@@ -180,8 +255,7 @@ int command_render(char ***arguments) {
                  : !job.output && !film_is_wanted(&job.motion) && !job.timings
                      ? print_usage_error("render needs -o OUT.png")
                      : run(&job);
-    film_free(&job.motion);
-    g_free(job.output);
+    free_options(&job);
     return status;
 }
 
@@ -248,7 +322,6 @@ int command_demo(char ***arguments) {
     render_job job;
     int status =
         parse(&job, "[NAME] [-o OUT]", summary, arguments) ? run_demo(&job, names, given) : EXIT_USAGE;
-    film_free(&job.motion);
-    g_free(job.output);
+    free_options(&job);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, FIRST_DELAY_US = 300000, REDRAW_US = 100000 };
+enum { BAR_WIDTH = 30, FIRST_DELAY_US = 300000, REDRAW_US = 100000, LEAST_MEASURED_US = 1000000 };
 
 static void print_line(const char *format, va_list arguments) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -64,24 +64,49 @@ bool refuse_usage(stp_error *error, const char *format, ...) {
     return false;
 }
 
+// "" until there is enough to go by.
+static char *time_left(const progress_bar *bar, gint64 now) {
+    double gained = bar->fraction - bar->start_fraction;
+    if (now - bar->start_time < LEAST_MEASURED_US || gained <= 0 || bar->fraction >= 1)
+        return g_strdup("");
+    double estimate = (double)(now - bar->start_time) / 1e6 * (1 - bar->fraction) / gained;
+    int seconds = (int)fmin(ceil(estimate), G_MAXINT);
+    return seconds < 60     ? g_strdup_printf(", %d s left", seconds)
+           : seconds < 3600 ? g_strdup_printf(", %d min %02d s left", seconds / 60, seconds % 60)
+                            : g_strdup_printf(", %d h %02d min left", seconds / 3600, seconds / 60 % 60);
+}
+
 static bool draw_bar(void *user, double fraction) {
     progress_bar *bar = user;
-    if (g_get_monotonic_time() < bar->next_time)
+    const gint64 now = g_get_monotonic_time();
+    if (fraction < bar->fraction) {
+        bar->start_time = now;
+        bar->start_fraction = fraction;
+    }
+    bar->fraction = fraction;
+    if (now < bar->next_time)
         return true;
-    bar->next_time = g_get_monotonic_time() + REDRAW_US;
+    bar->next_time = now + REDRAW_US;
     bar->shown = true;
     char cells[BAR_WIDTH + 1] = "";
     for (int i = 0; i < BAR_WIDTH; i++)
         cells[i] = i < fraction * BAR_WIDTH ? '#' : '-';
-    fprintf(stderr, "\r%s [%s] %3.0f%%", bar->label, cells, 100 * fraction);
+    g_autofree char *left = time_left(bar, now);
+    fprintf(stderr, "\r%s [%s] %3.0f%%%s\033[K", bar->label, cells, 100 * fraction, left);
     return true;
 }
 
 void progress_bar_start(progress_bar *bar, const char *label) {
-    *bar = (progress_bar){{isatty(STDERR_FILENO) ? draw_bar : NULL, bar},
-                          label,
-                          g_get_monotonic_time() + FIRST_DELAY_US,
-                          false};
+    const gint64 now = g_get_monotonic_time();
+    *bar = (progress_bar){.progress = {isatty(STDERR_FILENO) ? draw_bar : NULL, bar},
+                          .label = label,
+                          .next_time = now + FIRST_DELAY_US,
+                          .start_time = now};
+}
+
+void progress_bar_show(progress_bar *bar, double fraction) {
+    if (bar->progress.report)
+        draw_bar(bar, fraction);
 }
 
 void progress_bar_clear(progress_bar *bar) {

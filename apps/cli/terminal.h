@@ -32,9 +32,13 @@ typedef struct {
     const char *label;
     gint64 next_time;
     bool shown;
+    // The time left is estimated from where the fraction last fell.
+    gint64 start_time;
+    double start_fraction, fraction;
 } progress_bar;
 
 void progress_bar_start(progress_bar *bar, const char *label);
+void progress_bar_show(progress_bar *bar, double fraction);
 void progress_bar_clear(progress_bar *bar);
 
 // The status that says more: a failure outweighs damage.

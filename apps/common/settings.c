@@ -156,22 +156,58 @@ static gboolean set_backend(const char *option, const char *value, void *user, G
     return REFUSE(error, "%s takes auto, cpu or gpu, not \"%s\"", option, value);
 }
 
-// A switch has no value, and one that is on by default is turned off by "--no-NAME".
-static gboolean set_style(const char *option, const char *value, void *user, GError **error) {
-    bool negated = !value && g_str_has_prefix(option, "--no-");
+// Two flags also take the values of a sibling.
+static const char *meant_option(const char *name, const char *value) {
+    if (strcmp(name, "opacity") == 0 && strchr(value, ':'))
+        return "opacity-curve";
+    if (strcmp(name, "sky") == 0 && !stp_style_set(&(stp_style){0}, name, value, NULL) &&
+        (strpbrk(value, "./") || g_file_test(value, G_FILE_TEST_IS_REGULAR)))
+        return "sky-image";
+    return name;
+}
+
+static const char **given_value(settings *chosen, const char *name) {
+    const stp_option *whole = stp_style_option(name);
+    return whole ? &chosen->style_values[whole - stp_style_options()]
+                 : &chosen->layer_values[stp_option_find(stp_layer_options(), name) - stp_layer_options()];
+}
+
+static void imply(settings *chosen, const char *name, const char *value) {
+    *given_value(chosen, name) = value;
+    stp_style_set(&chosen->style, name, value, NULL);
+}
+
+static void note_ray_flag(settings *chosen, const char *flag) {
+    g_auto(GStrv) known = g_strsplit(chosen->ray_flags ? chosen->ray_flags : "", ", ", -1);
+    if (g_strv_contains((const char *const *)known, flag))
+        return;
+    g_autofree char *all =
+        chosen->ray_flags ? g_strconcat(chosen->ray_flags, ", ", flag, NULL) : g_strdup(flag);
+    chosen->ray_flags = g_intern_string(all);
+}
+
+// A switch has no value, and is turned off by "--no-NAME".
+static gboolean set_style(const char *flag, const char *value, void *user, GError **error) {
+    static const char *const RAY_SWITCHES[] = {"trace", "shade", "grids", NULL};
+    bool negated = !value && g_str_has_prefix(flag, "--no-");
     settings *chosen = user;
-    const char *name = option + strlen(negated ? "--no-" : "--");
-    name = strcmp(name, "opacity") == 0 && value && strchr(value, ':') ? "opacity-curve" : name;
-    const stp_option *whole = stp_style_option(name), *own = stp_option_find(stp_layer_options(), name);
     value = g_intern_string(value ? value : negated ? "false" : "true");
-    *(whole ? &chosen->style_values[whole - stp_style_options()]
-            : &chosen->layer_values[own - stp_layer_options()]) = value;
+    const char *name = meant_option(flag + strlen(negated ? "--no-" : "--"), value);
+    const stp_option *whole = stp_style_option(name),
+                     *option = whole ? whole : stp_option_find(stp_layer_options(), name);
+    *given_value(chosen, name) = value;
+    if (strcmp(name, "sky") == 0)
+        imply(chosen, "sky-image", "");
+    if (strcmp(name, "background") == 0 && !*given_value(chosen, "backdrop"))
+        imply(chosen, "backdrop", "background");
+    if (option->for_rays && !g_strv_contains(RAY_SWITCHES, name))
+        note_ray_flag(chosen, flag);
     stp_layer_style trial;
     stp_error failure;
-    if (stp_option_set(whole ? whole : own, whole ? (void *)&chosen->style : &trial, value, &failure))
+    if (stp_option_set(option, whole ? (void *)&chosen->style : &trial, value, &failure))
         return TRUE;
     g_autofree char *explanation = settings_explain(&failure, value);
-    return REFUSE(error, "%s%s", strcmp(option, "--where") == 0 ? "" : "--", explanation);
+    return REFUSE(error, "%s%s", strcmp(flag, "--where") == 0 ? "" : "--", explanation);
 }
 
 // GLib would convert values from the locale's encoding, which refuses other scripts under "C". As file
@@ -205,7 +241,24 @@ void settings_add_machine_options(GOptionContext *parser, settings *chosen) {
     g_option_group_add_entries(main_group(parser, chosen), ENTRIES);
 }
 
-static void add_style_option(GOptionGroup *group, const stp_option *option) {
+static void add_entry(GOptionContext *parser, GOptionEntry entry) {
+    g_option_context_add_main_entries(parser, (GOptionEntry[]){entry, G_OPTION_ENTRY_NULL}, NULL);
+}
+
+// GLib leaves groups out of the plain help, so these are hidden options that the description lists.
+void settings_add_ray_option(GOptionContext *parser, GOptionEntry entry) {
+    enum { FLAG_COLUMNS = 28 };
+    const char *before = g_option_context_get_description(parser);
+    g_autofree char *flag = g_strjoin("=", entry.long_name, entry.arg_description, NULL);
+    g_autofree char *text = g_strdup_printf("%s  --%-*s %s\n", before ? before : "Ray Tracing Options:\n",
+                                            FLAG_COLUMNS, flag, entry.description);
+    g_option_context_set_description(parser, text);
+    entry.flags |= G_OPTION_FLAG_HIDDEN;
+    add_entry(parser, entry);
+}
+
+// Help shows the form of a switch that changes the default. The other is for overruling a scene file.
+static void add_style_option(GOptionContext *parser, const stp_option *option) {
     bool is_switch = option->type == STP_OPTION_SWITCH,
          negated = is_switch && strcmp(option->default_value, "true") == 0;
     g_autofree char *name = g_strconcat(negated ? "no-" : "", option->name, NULL);
@@ -217,13 +270,20 @@ static void add_style_option(GOptionGroup *group, const stp_option *option) {
     }
     if (!is_switch && option->default_value[0])
         g_string_append_printf(help, " (default: %s)", option->default_value);
-    GOptionEntry entries[] = {
-        VALUE_OPTION(g_intern_string(name), set_style, g_intern_string(help->str), option->placeholder),
-        G_OPTION_ENTRY_NULL,
-    };
+    GOptionEntry entry =
+        VALUE_OPTION(g_intern_string(name), set_style, g_intern_string(help->str), option->placeholder);
     if (is_switch)
-        entries[0].flags = G_OPTION_FLAG_NO_ARG;
-    g_option_group_add_entries(group, entries);
+        entry.flags = G_OPTION_FLAG_NO_ARG;
+    if (option->for_rays)
+        settings_add_ray_option(parser, entry);
+    else
+        add_entry(parser, entry);
+    if (!is_switch)
+        return;
+    g_autofree char *opposite = g_strconcat(negated ? "" : "no-", option->name, NULL);
+    entry.long_name = g_intern_string(opposite);
+    entry.flags |= G_OPTION_FLAG_HIDDEN;
+    add_entry(parser, entry);
 }
 
 void settings_add_view_options(GOptionContext *parser, settings *chosen) {
@@ -242,17 +302,17 @@ void settings_add_view_options(GOptionContext *parser, settings *chosen) {
                      "NAME"),
         G_OPTION_ENTRY_NULL,
     };
-    GOptionGroup *group = main_group(parser, chosen);
-    g_option_group_add_entries(group, ENTRIES);
+    g_option_group_add_entries(main_group(parser, chosen), ENTRIES);
     for (const stp_option *option = stp_style_options(); option->name; option++)
-        add_style_option(group, option);
+        add_style_option(parser, option);
     for (const stp_option *option = stp_layer_options(); option->name; option++)
-        add_style_option(group, option);
+        add_style_option(parser, option);
 }
 
 void settings_add_layer_options(GOptionContext *parser, settings *chosen, const char *const *names) {
+    main_group(parser, chosen);
     for (; *names; names++)
-        add_style_option(main_group(parser, chosen), stp_option_find(stp_layer_options(), *names));
+        add_style_option(parser, stp_option_find(stp_layer_options(), *names));
 }
 
 bool settings_parse(GOptionContext *parser, const settings *chosen, char ***arguments) {

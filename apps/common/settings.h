@@ -20,6 +20,7 @@ typedef struct {
     // The values that were given for each of stp_style_options and stp_layer_options, or NULL. They overrule
     // a scene file's.
     const char *style_values[MOST_STYLE_OPTIONS], *layer_values[MOST_STYLE_OPTIONS];
+    const char *ray_flags; // those given that need rays to be on, as "--sun, --samples"; or NULL
     stp_backend backend;
     int width, height; // 0 unless --size or a scene file gives them
     double scale;      // as in stp_frame
@@ -42,6 +43,9 @@ void settings_add_machine_options(GOptionContext *parser, settings *chosen);
 
 // Size, camera, back end and every option of the style and of a layer's.
 void settings_add_view_options(GOptionContext *parser, settings *chosen);
+
+// A program's own option, listed in help with those for rays. Add it after the view's options.
+void settings_add_ray_option(GOptionContext *parser, GOptionEntry entry);
 
 // Just these options of a layer's style. `names` ends with NULL.
 void settings_add_layer_options(GOptionContext *parser, settings *chosen, const char *const *names);
