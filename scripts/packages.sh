@@ -4,7 +4,7 @@
 RUN_PACKAGES="build-essential meson ninja-build pkg-config binutils
     libglib2.0-dev libdeflate-dev libcairo2-dev libepoxy-dev libegl1 libproj-dev proj-data libgeotiff-dev
     libjansson-dev libcurl4-openssl-dev ca-certificates libassimp-dev libgdk-pixbuf-2.0-dev
-    libisal-dev libbz2-dev libgdcm-dev libturbojpeg0-dev libtiff-dev libopenexr-dev
+    libisal-dev libbz2-dev libgdcm-dev libembree-dev libturbojpeg0-dev libtiff-dev libopenexr-dev
     libgtk-3-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core"
 
 TEST_PACKAGES="$RUN_PACKAGES

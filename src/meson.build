@@ -6,6 +6,7 @@ library_arguments = ['-isystem', '/usr/include/geotiff']
 foreach macro, file : {'CURL_SONAME': 'libcurl.so', 'PROJ_SONAME': 'libproj.so', 'GEOTIFF_SONAME': 'libgeotiff.so',
                        'ASSIMP_SONAME': 'libassimp.so', 'PIXBUF_SONAME': 'libgdk_pixbuf-2.0.so',
                        'TURBOJPEG_SONAME': 'libturbojpeg.so', 'TIFF_SONAME': 'libtiff.so',
+                       'EMBREE_SONAME': 'libembree3.so',
                        'OPENEXR_SONAME': 'libOpenEXR.so', 'OPENEXR_CORE_SONAME': 'libOpenEXRCore.so'}
   name = run_command(soname, cc.cmd_array()[-1], file, check: true).stdout().strip()
   library_arguments += '-D@0@="@1@"'.format(macro, name)
@@ -39,6 +40,10 @@ kernel_sources = files(
   'render/cpu/triangles.c',
   'render/cpu/volume_tile.c',
   'render/cull_kernels.c',
+  'render/trace/denoise.c',
+  'render/trace/hits.c',
+  'render/trace/medium.c',
+  'render/trace/point_cell.c',
 )
 simd_levels = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -88,6 +93,7 @@ sources = files(
   'data/scan.c',
   'data/schema.c',
   'data/source.c',
+  'data/srgb.c',
   'data/statistics.c',
   'data/surface.c',
   'data/surface_traits.c',
@@ -204,8 +210,23 @@ sources = files(
   'render/picking.c',
   'render/plan.c',
   'render/renderer.c',
+  'render/scenery.c',
   'render/selection.c',
+  'render/shown_cameras.c',
   'render/strokes.c',
+  'render/trace/ball.c',
+  'render/trace/box_tree.c',
+  'render/trace/develop.c',
+  'render/trace/path.c',
+  'render/trace/point_tree.c',
+  'render/trace/scatter.c',
+  'render/trace/sensor.c',
+  'render/trace/sky.c',
+  'render/trace/tracer.c',
+  'render/trace/triangle_spot.c',
+  'render/trace/triangles.c',
+  'render/trace/world.c',
+  'render/traced_view.c',
   'render/transfer.c',
   'render/view.c',
   'render/volumes.c',
@@ -215,6 +236,7 @@ sources = files(
   'scene/cache.c',
   'scene/camera.c',
   'scene/camera_path.c',
+  'scene/camera_shape.c',
   'scene/cloud.c',
   'scene/cloud_layers.c',
   'scene/curve.c',
@@ -249,7 +271,6 @@ sources = files(
   'scene/volume_extent.c',
   'scene/volume_layers.c',
   'scene/volume_look.c',
-  'render/TEMP_values.c',
 )
 
 shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'render/gl/points.comp',

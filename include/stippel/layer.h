@@ -82,6 +82,7 @@ typedef enum {
     STP_SHAPE_CYLINDER,
     STP_SHAPE_LINE,
     STP_SHAPE_LABEL,
+    STP_SHAPE_CAMERA, // its grids, its axes, and its rays as far as they get
     STP_SHAPE_COUNT,
 } stp_shape_kind;
 
@@ -98,7 +99,12 @@ typedef struct {
     double top;                // the width of a pyramid's top over that of its base
     const double (*points)[3]; // that a line runs through, from the shape's position
     size_t point_count;
+    // A camera's, as in stp_ray_grids. It starts at its position, and is turned as an stp_camera is.
+    double start_size[2], end_size[2], distance;
+    int cells[2];
 } stp_shape;
+
+enum { STP_MOST_SHAPE_CELLS = 200 }; // each way
 
 // Copies what it needs. The pose's pivot is ignored.
 stp_layer_id stp_scene_add_shape(stp_scene *scene, const stp_shape *shape, const stp_pose *pose,

@@ -64,6 +64,12 @@ static inline double box_longest_side(const box *bounds) {
                 bounds->max[2] - bounds->min[2]);
 }
 
+static inline int box_longest_axis(const box *bounds) {
+    double sides[3];
+    vector_subtract(sides, bounds->max, bounds->min);
+    return sides[0] >= fmax(sides[1], sides[2]) ? 0 : sides[1] >= sides[2] ? 1 : 2;
+}
+
 static inline bool box_contains(const box *bounds, const double point[3]) {
     for (int axis = 0; axis < 3; axis++)
         if (!(point[axis] >= bounds->min[axis] && point[axis] <= bounds->max[axis]))

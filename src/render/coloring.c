@@ -1,5 +1,7 @@
 #include "render/coloring.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static bool has_color(const cloud_file *file, const char *name) {
@@ -9,8 +11,9 @@ static bool has_color(const cloud_file *file, const char *name) {
     return found && column_set_has(&file->kept, found->column);
 }
 
-// Replaces the name by the field's own, whichever way it was spelt.
-static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_error *error) {
+// Replaces the name by the field's own, whichever way it was spelt. One that is no field's may be a colour's,
+// and then sets `plain`.
+static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], uint32_t *plain, stp_error *error) {
     for (size_t i = 0; i < scene->clouds->len; i++) {
         const cloud *layer = scene_cloud(scene, i);
         for (size_t f = 0; f < layer->file_count; f++) {
@@ -23,7 +26,7 @@ static bool check_name(const stp_scene *scene, char name[STP_NAME_SIZE], stp_err
             return true;
         }
     }
-    if (scene->clouds->len == 0)
+    if (text_parse_color(name, plain) || scene->clouds->len == 0)
         return true;
     const cloud_file *first = scene_cloud(scene, 0)->files;
     g_autofree char *names = schema_field_names(&first->layout);
@@ -38,7 +41,7 @@ bool stp_scene_check_style(stp_scene *scene, const stp_style *style, stp_error *
         return false;
     pthread_mutex_lock(&scene->lock);
     scene_resolve_color(scene, style, name);
-    bool known = check_name(scene, name, error) && point_filter_check(&where, scene, error);
+    bool known = check_name(scene, name, &(uint32_t){0}, error) && point_filter_check(&where, scene, error);
     pthread_mutex_unlock(&scene->lock);
     filter_free(&where);
     return known;
@@ -82,7 +85,8 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
                          const point_filter *shown, stp_error *error) {
     char name[STP_NAME_SIZE];
     scene_resolve_color(scene, style, name);
-    if (!check_name(scene, name, error))
+    uint32_t plain = 0;
+    if (!check_name(scene, name, &plain, error))
         return false;
     // A file's depth of colour shows only as its points are read.
     uint64_t surveys = scene_surveys_stamp(scene);
@@ -98,13 +102,15 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
                    : style->range[0] == scheme->range[0] && style->range[1] == scheme->range[1]))
         return true;
 
-    *scheme = (color_scheme){.kind = strcmp(name, "rgb") == 0     ? COLOR_RGB
+    *scheme = (color_scheme){.kind = plain                        ? COLOR_PLAIN
+                                     : strcmp(name, "rgb") == 0   ? COLOR_RGB
                                      : strcmp(name, "class") == 0 ? COLOR_CLASS
                                                                   : COLOR_MAP,
                              .range = {style->range[0], style->range[1]},
                              .automatic_range = automatic,
                              .whole_numbers = holds_whole_numbers(scene, name),
                              .surveys = surveys,
+                             .table = {plain},
                              .stamp = scheme->stamp + 1};
     g_strlcpy(scheme->name, name, sizeof scheme->name);
     g_strlcpy(scheme->map, style->colormap, sizeof scheme->map);
@@ -116,8 +122,10 @@ bool color_scheme_update(color_scheme *scheme, const stp_scene *scene, const stp
 
 painter painter_for(const color_scheme *scheme, const stp_scene *scene, const cloud_slot *slot) {
     const cloud_file *file = slot->part->file;
+    if (scheme->kind == COLOR_PLAIN)
+        return (painter){.method = PAINT_PLAIN, .table = scheme->table};
     if (!has_color(file, scheme->name) || (scheme->kind == COLOR_RGB && tally_color_bits(&file->tally) == 0))
-        return (painter){.method = PAINT_PLAIN};
+        return (painter){.method = PAINT_PLAIN, .table = &NO_VALUE_COLOR};
     if (scheme->kind == COLOR_RGB)
         return (painter){
             .method = PAINT_RGB,

@@ -5,7 +5,7 @@
 #include "render/palette.h"
 #include "scene/point_filter.h"
 
-typedef enum { COLOR_RGB, COLOR_CLASS, COLOR_MAP } color_kind;
+typedef enum { COLOR_RGB, COLOR_CLASS, COLOR_MAP, COLOR_PLAIN } color_kind;
 
 // A style's colour, settled for one state of a scene. All zeros is one that has not been settled yet.
 typedef struct {
@@ -69,6 +69,6 @@ ALWAYS_INLINE uint32_t paint_point(const painter *paint, const block *points, si
                                       : (double)((const type *)column)[index]);
         FOR_EACH_VALUE_TYPE(PAINT_TYPE)
     default:
-        return NO_VALUE_COLOR;
+        return paint->table[0];
     }
 }

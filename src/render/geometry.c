@@ -29,7 +29,11 @@ static void collect_mesh(plan *drawn, const layer_entry *layer, double scale) {
                                .opacity = (float)style->opacity,
                                .edges = style->edges && !style->wireframe,
                                .wireframe = style->wireframe,
-                               .edge_reach = (float)(width * scale / 2)};
+                               .edge_reach = (float)(width * scale / 2),
+                               .made_of = material_of(style),
+                               .is_ball = layer->shape && layer->shape->kind == STP_SHAPE_SPHERE &&
+                                          !style->edges &&
+                                          (layer->shape->color_count <= 1 || style->solid_color)};
     g_array_append_val(drawn->surfaces, planned);
 }
 

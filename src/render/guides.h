@@ -2,9 +2,7 @@
 #pragma once
 
 #include "render/strokes.h"
-#include "stippel/style.h"
-
-static const uint32_t AXIS_COLORS[3] = {0xFFE8584F, 0xFF3FAE49, 0xFF4D8EF5};
+#include "scene/camera_shape.h"
 
 // Adds those that the style asks for, to suit `data`, and widens `bounds` by them.
 void guides_add(GArray *strokes, const stp_style *style, const box *data, box *bounds);

@@ -36,6 +36,14 @@ ALWAYS_INLINE i32x8 load_i32x8(const void *from) {
     return values;
 }
 
+ALWAYS_INLINE i32x8 load_shorts(const uint16_t *from) {
+#ifdef __AVX2__
+    return (i32x8)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+#else
+    return (i32x8){from[0], from[1], from[2], from[3], from[4], from[5], from[6], from[7]};
+#endif
+}
+
 ALWAYS_INLINE void store_x8(void *to, i32x8 values) {
     memcpy(to, &values, sizeof values);
 }

@@ -23,6 +23,7 @@ typedef struct {
     float area_scale;
     detail_rule detail;
     uint32_t count; // of its points that may be drawn
+    float thinning; // how many of all the points around it each of those stands for
     projection onto;
     painter paint;
     bool filtered; // only the points in `points->shown` are drawn
@@ -56,7 +57,8 @@ typedef struct {
     float narrowest, widest; // points, in pixels
     float points_per_pixel;  // what the level of detail aims at; INFINITY draws all
     float filter_boost;      // how many times more are looked at, to make up for those that a filter hides
-    bool searches; // for a filter that passes so few that all points are looked at, whatever that costs
+    bool searches;  // for a filter that passes so few that all points are looked at, whatever that costs
+    bool surrounds; // what is out of view is wanted too, for its shadows and reflections
     uint64_t color_stamp;
     point_filter shown;
 
@@ -96,6 +98,11 @@ float mean_point_area(const survey *overview, const affine *to_scene, const bloc
 // How wide a point has to be, in scene units, for surfaces to look closed.
 static inline float closing_width(float area) {
     return 1.45F * sqrtf(area);
+}
+
+// Few points may have no surface to close, and should still be seen. In pixels, or 0.
+static inline double least_point_width(uint64_t points) {
+    return points < 100 ? 8 : points < 5000 ? 3 : points < 50000 ? 2 : 0;
 }
 
 // The share of a block's points, each standing for `area`, that gives the plan's points per pixel at that

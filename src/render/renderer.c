@@ -34,6 +34,9 @@ void stp_renderer_destroy(stp_renderer *renderer) {
     if (!renderer)
         return;
     renderer->drawer->destroy(renderer->drawer);
+    tracer_free(&renderer->rays);
+    scenery_free(&renderer->targets, renderer->scene);
+    cameras_free(&renderer->cameras);
     geometry_free(&renderer->others);
     volumes_free(&renderer->volumes);
     stp_picture_free(&renderer->panel);
@@ -62,12 +65,7 @@ static void settle_view(plan *drawn, const stp_scene *scene, const stp_frame *fr
     const stp_style *style = &frame->style;
     drawn->looking = view_from_camera(&frame->camera, picture->width, picture->height, bounds);
     bool adapts = !(style->point_size > 0);
-    // Few points may have no surface to close, and should still be seen.
-    double visible_width = most_points < 100     ? 8
-                           : most_points < 5000  ? 3
-                           : most_points < 50000 ? 2
-                                                 : 1 / scale;
-    double narrowest = (adapts ? visible_width : style->point_size) * scale;
+    double narrowest = (adapts ? least_point_width(most_points) : style->point_size) * scale;
     drawn->narrowest = (float)CLAMP(narrowest, POINT_LEAST_PIXELS, 64);
     drawn->widest = adapts ? (float)(WIDEST_ADAPTED_POINT * scale) : drawn->narrowest;
     drawn->points_per_pixel = style->all_points ? INFINITY : COMPLETE_POINTS_PER_PIXEL;
@@ -124,9 +122,21 @@ static void adapt_preview(stp_renderer *renderer, const stp_frame *frame, double
             CLAMP(renderer->preview_coarseness / CLAMP(spare, 0.25, 1.15), 1, MOST_COARSENESS);
 }
 
+static scenery_request request_for(stp_renderer *renderer, const stp_frame *frame,
+                                   const stp_picture *picture) {
+    const bool rays = stp_style_uses_rays(&frame->style);
+    return (scenery_request){renderer->scene,
+                             frame,
+                             &renderer->drawn,
+                             &renderer->colors,
+                             renderer->visible,
+                             rays ? tracer_bytes(&frame->style, picture->width, picture->height) : 0,
+                             rays};
+}
+
 // All but the choice of points, which comes after whatever draping has had loaded.
 static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const stp_picture *picture,
-                         stp_error *error) {
+                         bool *final, stp_error *error) {
     stp_scene *scene = renderer->scene;
     plan *drawn = &renderer->drawn;
     box bounds = box_empty();
@@ -137,6 +147,7 @@ static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const s
                    color_scheme_update(&renderer->colors, scene, &frame->style, &drawn->shown, error);
     if (settled) {
         geometry_collect(&renderer->others, drawn, scene, frame, line_scale, &bounds);
+        cameras_collect(&renderer->cameras, scene);
         settle_view(drawn, scene, frame, frame->scale > 0 ? line_scale : 1, &bounds, picture);
         drawn->filter_boost = 1 / drawn->shown.share;
         drawn->searches = frame->detail == STP_DETAIL_COMPLETE && drawn->shown.share < RARE_SHARE;
@@ -148,29 +159,27 @@ static bool settle_frame(stp_renderer *renderer, const stp_frame *frame, const s
         &renderer->volumes, drawn, &frame->camera,
         frame->detail == STP_DETAIL_PREVIEW && !renderer->volumes.sliced ? renderer->preview_coarseness : 1,
         ALL_SLICES);
-    return geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);
+    const scenery_request request = request_for(renderer, frame, picture);
+    return cameras_add_rays(&renderer->cameras, &renderer->targets, &request, renderer->others.strokes, final,
+                            error) &&
+           geometry_plan(&renderer->others, drawn, scene, frame, line_scale, error);
 }
 
-static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
-                      stp_frame_result *result, stp_error *error) {
+// Without `wishes`, the loader goes on with what it has been asked for.
+static bool draw_rastered(stp_renderer *renderer, const stp_frame *frame, bool wishes, stp_picture *picture,
+                          stp_frame_result *result, stp_error *error) {
     stp_scene *scene = renderer->scene;
     plan *drawn = &renderer->drawn;
-    overlay notes = {.frame = frame, .colors = &renderer->colors, .scale = overlay_scale(frame, picture)};
-    if (!settle_frame(renderer, frame, picture, error)) {
-        plan_clear_surfaces(drawn); // picking must not find them half made
-        return false;
-    }
     pthread_mutex_lock(&scene->lock);
-    scene_summarize(scene, &notes.summary);
     select_visible(renderer->visible, scene, drawn);
-    result->completeness = frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
+    if (wishes)
+        result->completeness =
+            frame->detail == STP_DETAIL_COMPLETE ? 1 : wish_for_all(scene, renderer->visible);
     pthread_mutex_unlock(&scene->lock);
 
     drawn->color_stamp = renderer->colors.stamp;
-    drawn->points_drawn = drawn->blocks_drawn = 0;
-    result->complete =
-        result->completeness == 1 && !notes.summary.loading &&
-        (frame->detail != STP_DETAIL_PREVIEW || drawn->surfaces->len + drawn->volumes.count == 0);
+    result->complete = result->completeness == 1 && (frame->detail != STP_DETAIL_PREVIEW ||
+                                                     drawn->surfaces->len + drawn->volumes.count == 0);
     if (frame->detail == STP_DETAIL_PREVIEW && !frame->style.all_points) {
         drawn->points_per_pixel = renderer->preview_points_per_pixel;
         result->complete &=
@@ -183,24 +192,73 @@ static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_pictur
                     : draw_pass(renderer, 0, renderer->visible->len, picture, error);
     drawn->progress = NULL;
     selection_clear(renderer->visible);
+    return done;
+}
+
+// Until there is something for rays to hit, the picture is the usual one.
+static bool draw_content(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                         stp_frame_result *result, stp_error *error) {
+    renderer->drawn.points_drawn = renderer->drawn.blocks_drawn = 0;
+    if (!stp_style_uses_rays(&frame->style)) {
+        tracer_free(&renderer->rays);
+        if (renderer->cameras.cameras->len == 0)
+            scenery_free(&renderer->targets, renderer->scene);
+        return draw_rastered(renderer, frame, true, picture, result, error);
+    }
+    const scenery_request request = request_for(renderer, frame, picture);
+    scenery_state state;
+    renderer->rays.shown = NULL;
+    if (!scenery_update(&renderer->targets, &request, &state, error))
+        return false;
+    result->completeness = state.completeness;
+    const bool done = state.usable ? draw_traced(renderer, frame, picture, result, error)
+                                   : draw_rastered(renderer, frame, !state.wished, picture, result, error);
+    result->complete &= state.usable && state.final;
+    return done;
+}
+
+// Normals and depths have no legend, and their pictures are data.
+static void annotate(stp_renderer *renderer, const stp_frame *frame, const overlay *notes,
+                     stp_picture *picture) {
+    const stp_style *style = &frame->style;
+    if (style->bare || has_own_grids(style) || strcmp(style->shade, "normal") == 0 ||
+        strcmp(style->shade, "depth") == 0)
+        return;
+    if (renderer->volumes.sliced)
+        outline_slices(&renderer->volumes.slices, &frame->camera, notes->scale, picture);
+    if (notes->summary.has_content)
+        overlay_draw(notes, picture);
+    if (notes->summary.anatomical)
+        draw_directions(&frame->camera, notes->scale, picture);
+}
+
+static bool draw_view(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                      stp_frame_result *result, stp_error *error) {
+    stp_scene *scene = renderer->scene;
+    plan *drawn = &renderer->drawn;
+    overlay notes = {.frame = frame, .colors = &renderer->colors, .scale = overlay_scale(frame, picture)};
+    bool final;
+    if (!settle_frame(renderer, frame, picture, &final, error)) {
+        plan_clear_surfaces(drawn); // picking must not find them half made
+        return false;
+    }
+    stp_scene_summarize(scene, &notes.summary);
+    if (!draw_content(renderer, frame, picture, result, error))
+        return false;
+    result->complete &= final && !notes.summary.loading;
     result->points_drawn = drawn->points_drawn;
     result->chunks_drawn = drawn->blocks_drawn;
     if (frame->detail == STP_DETAIL_COMPLETE) // it may have met more classes
         stp_scene_summarize(scene, &notes.summary);
-    result->filtered_out = drawn->shown.where.count > 0 && drawn->points_drawn > 0;
+    result->filtered_out = drawn->shown.where.count > 0 && drawn->blocks_drawn > 0;
     for (unsigned code = 0; drawn->shown.where.count > 0 && code < STP_CLASS_COUNT; code++) {
         if (drawn->shown.passed_classes[code / 64] >> code % 64 & 1)
             result->filtered_out = false;
         else
             notes.summary.class_points[code] = 0; // so that the legend leaves it out
     }
-    if (done && !frame->style.bare && renderer->volumes.sliced)
-        outline_slices(&renderer->volumes.slices, &frame->camera, notes.scale, picture);
-    if (done && !frame->style.bare && notes.summary.has_content)
-        overlay_draw(&notes, picture);
-    if (done && !frame->style.bare && notes.summary.anatomical)
-        draw_directions(&frame->camera, notes.scale, picture);
-    return done;
+    annotate(renderer, frame, &notes, picture);
+    return true;
 }
 
 // A panel shows nothing but its slice.
@@ -290,7 +348,7 @@ bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_pictu
     }
     outcome.milliseconds = (double)(g_get_monotonic_time() - start) / 1e3;
     pthread_mutex_unlock(&renderer->scene->drawing);
-    if (done && frame->detail == STP_DETAIL_PREVIEW)
+    if (done && frame->detail == STP_DETAIL_PREVIEW && !renderer->rays.shown)
         adapt_preview(renderer, frame, outcome.milliseconds);
     if (result)
         *result = outcome;

@@ -2,6 +2,8 @@
 
 #include "render/backend.h"
 #include "render/geometry.h"
+#include "render/shown_cameras.h"
+#include "render/trace/tracer.h"
 #include "render/volumes.h"
 
 struct stp_renderer {
@@ -19,4 +21,16 @@ struct stp_renderer {
     stp_picture panel;
     GArray *nothing;   // the blocks and surfaces of a slice's plan
     int width, height; // of the last frame
+    scenery targets;
+    camera_set cameras;
+    tracer rays;
 };
+
+// No projection fits such rays, so nothing can be drawn over them.
+static inline bool has_own_grids(const stp_style *style) {
+    return !isnan(style->grids[0]);
+}
+
+// With a frame that has been settled, and scenery that is usable.
+bool draw_traced(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
+                 stp_frame_result *result, stp_error *error);

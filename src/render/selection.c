@@ -6,6 +6,7 @@
 
 // The ids of a pass's points have to fit in 32 bits.
 static const uint64_t MOST_PASS_POINTS = UINT64_C(1) << 31;
+static const float INTEREST_OUT_OF_VIEW = 1.0F / 16;
 
 static visible_block *visible_at(const GArray *visible, size_t index) {
     return &g_array_index(visible, visible_block, index);
@@ -33,18 +34,46 @@ static float slot_area(const survey *overview, const cloud_slot *slot) {
     return survey_area(overview, middle);
 }
 
-static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
+static float block_share(const plan *drawn, const visible_block *seen) {
     cloud_slot *slot = seen->slot;
     if (!isfinite(drawn->points_per_pixel))
-        return slot->total;
+        return INFINITY;
     const survey *overview = seen->layer->overview;
     if (slot->area_stamp != overview->stamp) {
         slot->area_stamp = overview->stamp;
         slot->area = slot_area(overview, slot);
     }
     detail_rule rule = rule_for(seen);
-    float share = share_needed(drawn, &rule, slot->area * seen->area_scale, seen->nearest);
-    return share <= 0 ? 0 : level_end(slot->total, fmaxf((float)slot->total * share, LEAST_SAMPLE_POINTS));
+    return share_needed(drawn, &rule, slot->area * seen->area_scale * seen->interest, seen->nearest);
+}
+
+static uint32_t points_needed(const plan *drawn, const visible_block *seen) {
+    const uint32_t total = seen->slot->total;
+    const float share = block_share(drawn, seen);
+    return share <= 0 ? 0 : level_end(total, fmaxf((float)total * share, LEAST_SAMPLE_POINTS));
+}
+
+// A whole block may have finer ones under it, which then hold the rest of what is needed.
+static float thinning_of(const plan *drawn, const visible_block *seen, uint32_t count) {
+    const float *detail = seen->slot->detail, share = count < seen->slot->total
+                                                          ? (float)count / (float)seen->slot->total
+                                                          : fmaxf(block_share(drawn, seen), 1);
+    return 1 / fminf(detail[0] + share * (detail[1] - detail[0]), 1);
+}
+
+// What is out of view shows only in shadows and mirrors, where less detail will do. `off_middle` is in
+// heights of the picture.
+static void judge_surroundings(visible_block *seen, const view *looking, bool in_view, float off_middle) {
+    const affine to_scene = affine_join(&seen->pose, &seen->slot->to_scene);
+    const box bounds = place_box(&to_scene, &seen->slot->bounds);
+    double apart[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double eye = looking->target[axis] - looking->rows[2][axis] * looking->rows[2][3];
+        apart[axis] = eye - CLAMP(eye, bounds.min[axis], bounds.max[axis]);
+    }
+    seen->nearest = fmaxf((float)vector_length(apart), looking->near);
+    seen->interest =
+        in_view ? 1 : INTEREST_OUT_OF_VIEW / (looking->orthographic ? 1 + off_middle * off_middle : 1);
 }
 
 static projection slot_projection(const view *looking, const visible_block *seen) {
@@ -62,18 +91,24 @@ void select_visible(GArray *visible, const stp_scene *scene, const plan *drawn) 
              slot++) {
             if (!slot->placed)
                 continue;
-            visible_block seen = {
-                .layer = layer, .slot = slot, .pose = layer->pose, .area_scale = layer->area_scale};
+            visible_block seen = {.layer = layer,
+                                  .slot = slot,
+                                  .pose = layer->pose,
+                                  .area_scale = layer->area_scale,
+                                  .interest = 1};
             projection onto = slot_projection(looking, &seen);
             footprint print;
             kernels->project_boxes(looking, &onto, &slot->bounds, 1, &print);
-            if (!footprint_shows(&print, looking, drawn->widest / 2 + 1))
+            bool in_view = footprint_shows(&print, looking, drawn->widest / 2 + 1);
+            if (!in_view && !drawn->surrounds)
                 continue;
             float middle_x = (float)looking->width / 2, middle_y = (float)looking->height / 2;
             float off_middle = fmaxf(fmaxf(print.left - middle_x, middle_x - print.right),
                                      fmaxf(print.top - middle_y, middle_y - print.bottom));
             seen.nearest = print.nearest;
-            seen.urgency = view_magnification(looking, print.nearest) / (middle_y + fmaxf(off_middle, 0));
+            if (drawn->surrounds)
+                judge_surroundings(&seen, looking, in_view, off_middle / (float)looking->height);
+            seen.urgency = view_magnification(looking, seen.nearest) / (middle_y + fmaxf(off_middle, 0));
             seen.needed = points_needed(drawn, &seen);
             if (seen.needed == 0)
                 continue;
@@ -107,6 +142,10 @@ static size_t end_of_pass(const stp_scene *scene, const GArray *visible, size_t 
     return visible->len;
 }
 
+bool selection_fits(const stp_scene *scene, const GArray *visible) {
+    return end_of_pass(scene, visible, 0) == visible->len;
+}
+
 size_t wish_for_pass(stp_scene *scene, const GArray *visible, size_t first) {
     size_t end = end_of_pass(scene, visible, first);
     wish_for(scene, visible, first, end);
@@ -114,7 +153,7 @@ size_t wish_for_pass(stp_scene *scene, const GArray *visible, size_t first) {
 }
 
 double wish_for_all(stp_scene *scene, GArray *visible) {
-    for (int halvings = 0; halvings < 16 && end_of_pass(scene, visible, 0) < visible->len; halvings++) {
+    for (int halvings = 0; halvings < 16 && !selection_fits(scene, visible); halvings++) {
         for (visible_block *seen = visible_at(visible, 0); seen < visible_at(visible, visible->len); seen++)
             seen->needed = level_end(seen->slot->total, MAX(seen->needed / 2, LEAST_SAMPLE_POINTS));
     }
@@ -147,6 +186,7 @@ void plan_visible(plan *drawn, const stp_scene *scene, const color_scheme *color
                                  .area_scale = seen->area_scale,
                                  .detail = rule_for(seen),
                                  .count = count,
+                                 .thinning = drawn->surrounds ? thinning_of(drawn, seen, count) : 1,
                                  .outline = slot->outline,
                                  .onto = slot_projection(&drawn->looking, seen),
                                  .filtered = point_filter_applies(&drawn->shown, slot->part->file)};

@@ -9,6 +9,7 @@ typedef struct {
     affine pose; // as it was when the frame began
     float area_scale;
     float nearest;   // depth
+    float interest;  // below 1 where it is out of view
     float urgency;   // larger for blocks that are nearer to the middle of the picture
     uint32_t needed; // for a complete picture
 } visible_block;
@@ -21,6 +22,9 @@ void selection_clear(GArray *visible);
 
 // Asks the loader for the blocks from `first` on, as many as fit in memory together, and returns the end.
 size_t wish_for_pass(stp_scene *scene, const GArray *visible, size_t first);
+
+// Whether they fit in memory together.
+bool selection_fits(const stp_scene *scene, const GArray *visible);
 
 // Asks for all blocks, with less detail if that does not fit. Returns the share that is in memory.
 double wish_for_all(stp_scene *scene, GArray *visible);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/surface.h"
+#include "render/material.h"
 #include "render/view.h"
 #include "stippel/scene.h"
 
@@ -31,6 +32,8 @@ typedef struct {
     float opacity;
     bool edges, wireframe;
     float edge_reach; // in pixels from an edge
+    material made_of;
+    bool is_ball; // the sphere among the shapes, in one colour
 } planned_surface;
 
 static inline texture *group_image(const planned_surface *planned, const patch_group *group) {

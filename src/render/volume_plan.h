@@ -1,6 +1,7 @@
 // The volumes of a frame, worked out once for both back ends.
 #pragma once
 
+#include "render/material.h"
 #include "render/transfer.h"
 
 enum { MOST_VOLUMES = 8, MOST_PLANES = 13, ALL_SLICES = 7 };
@@ -34,6 +35,12 @@ typedef struct {
     stp_layer_id layer;
     volume_rule rule;
     float farthest; // the depth beyond which nothing of it shows
+
+    affine to_scene; // from the field
+    box shown;       // in the field
+    double finest;   // of its spacings, in scene units
+    float step;      // its own
+    material made_of;
 } planned_volume;
 
 typedef struct {

@@ -255,8 +255,12 @@ static void plan_volume(plan *drawn, const shown_volume *shown, const stp_camera
         farthest += fmax(drawn->looking.rows[2][axis] * placed.min[axis],
                          drawn->looking.rows[2][axis] * placed.max[axis]);
     planned->farthest = (float)farthest;
-    out->step = fminf(out->step,
-                      (float)fmax(finest * shown->style.step, box_longest_side(&placed) / MOST_STEPS_ACROSS));
+    planned->to_scene = to_scene;
+    planned->shown = part;
+    planned->finest = finest;
+    planned->made_of = material_of(&shown->style);
+    planned->step = (float)fmax(finest * shown->style.step, box_longest_side(&placed) / MOST_STEPS_ACROSS);
+    out->step = fminf(out->step, planned->step);
 }
 
 void volumes_plan(const volume_set *set, plan *drawn, const stp_camera *camera, double coarseness,

@@ -7,7 +7,7 @@ static uint64_t block_limit(const stp_scene *scene) {
     const stp_context *context = scene->context;
     uint64_t aside = (uint64_t)(context->reading_threads + 1) * READING_THREAD_BYTES;
     uint64_t limit = context->memory_bytes - MIN(aside, context->memory_bytes / 2);
-    return limit - MIN(scene->held_bytes, limit / 4 * 3);
+    return limit - MIN(scene->held_bytes + scene->lent_bytes, limit / 4 * 3);
 }
 
 static uint64_t held_bytes(const layer_entry *layer) {
@@ -95,6 +95,21 @@ static void evict(stp_scene *scene) {
     }
 }
 
+uint64_t budget_lendable(const stp_scene *scene, uint64_t lent) {
+    return (block_limit(scene) + lent) / 2;
+}
+
+void budget_lend(stp_scene *scene, uint64_t *lent, uint64_t bytes) {
+    scene->lent_bytes += bytes - *lent;
+    *lent = bytes;
+    budget_review(scene);
+}
+
+void budget_trim(stp_scene *scene) {
+    if (!budget_has_room(scene, 0) && scene->clouds->len > 0)
+        evict(scene);
+}
+
 static void replace_sample(stp_scene *scene, cloud_slot *slot, block *sample) {
     replace_points(scene, slot, NULL);
     scene->used_bytes -= slot_bytes(slot);
@@ -115,8 +130,7 @@ void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, bloc
         replace_points(scene, slot, points);
     else
         block_release(points);
-    if (!budget_has_room(scene, 0) && scene->clouds->len > 0)
-        evict(scene);
+    budget_trim(scene);
 }
 
 void budget_keep_only_samples(stp_scene *scene, cloud *layer) {

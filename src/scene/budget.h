@@ -19,6 +19,13 @@ uint64_t budget_wish_cost(const stp_scene *scene, const cloud_slot *slot, uint32
 // Whether a block of that size fits without evicting anything.
 bool budget_has_room(const stp_scene *scene, size_t bytes);
 
+// A renderer may borrow from the blocks' memory. `lent` is what it has borrowed so far.
+uint64_t budget_lendable(const stp_scene *scene, uint64_t lent);
+void budget_lend(stp_scene *scene, uint64_t *lent, uint64_t bytes);
+
+// Shortens blocks until all fit.
+void budget_trim(stp_scene *scene);
+
 // Puts blocks into a slot, taking over both references, and shortens others until all fit. `sample` may be
 // NULL.
 void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, block *sample, block *points);
@@ -26,5 +33,5 @@ void budget_install(stp_scene *scene, const cloud *layer, cloud_slot *slot, bloc
 // Empties a slot that holds only an outline.
 void budget_drop_outline(stp_scene *scene, const cloud *layer, cloud_slot *slot);
 
-// For a cloud that is set aside, which eviction does not reach.
+// For a cloud that is set aside, which eviction does not reach, or that has been copied for good.
 void budget_keep_only_samples(stp_scene *scene, cloud *layer);

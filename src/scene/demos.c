@@ -21,11 +21,27 @@ static const char *const SCENES[] = {
         {"shape": "pyramid", "name": "truncated pyramid", "position": [7.1, 1.3, 0.65], "size": [1.7, 1.7, 1.3],
          "top": 0.45, "face-colors": ["#12a594", "#8e4ec6", "#12a594", "#8e4ec6", "#f0f0f0", "#ffd60a"]}]}),
     JSON({"version": 1, "layers": [{"demo": "phantom"}]}),
+    JSON({"version": 1, "style": {"trace": true, "bare": true},
+      "camera": {"eye": [0, -5.2, 1.25], "target": [0, 0, 0.5], "fov": 24},
+      "layers": [
+        {"shape": "sphere", "name": "ground", "position": [0, 0, -100], "size": 200, "style": {"solid-color": "#9aa37c"}},
+        {"shape": "sphere", "name": "matte", "position": [0, 0, 0.5], "style": {"solid-color": "#d2553f"}},
+        {"shape": "sphere", "name": "glass", "position": [-1.1, 0, 0.49398],
+         "style": {"solid-color": "white", "material": "glass"}},
+        {"shape": "sphere", "name": "metal", "position": [1.1, 0, 0.49398],
+         "style": {"solid-color": "#e9cf94", "material": "metal", "roughness": 0.1}}]}),
+    JSON({"version": 1, "style": {"grid": true, "axes": true},
+      "camera": {"eye": [13, -7, 7], "target": [2.4, 3.2, 1.2]},
+      "layers": [
+        {"shape": "camera", "position": [2.5, 0, 1.6], "heading": 0, "tilt": -4,
+         "start": [1, 1], "end": [3.4, 3.4], "distance": 6.5, "cells": [10, 10]},
+        {"shape": "sphere", "position": [2.9, 4.2, 0.9], "size": 1.8, "style": {"solid-color": "#d2553f"}},
+        {"shape": "box", "position": [1.6, 3.4, 0.6], "size": [0.7, 0.7, 1.2], "style": {"solid-color": "#30a46c"}}]}),
 };
 // clang-format on
 
 const char *const *stp_demo_names(void) {
-    static const char *const NAMES[] = {"town", "shapes", "phantom", NULL};
+    static const char *const NAMES[] = {"town", "shapes", "phantom", "spheres", "rays", NULL};
     return NAMES;
 }
 

@@ -37,6 +37,7 @@ struct stp_scene {
 
     uint64_t used_bytes; // by blocks
     uint64_t held_bytes; // by the layers that are held whole
+    uint64_t lent_bytes; // to renderers, for tracing
     double spare_share;  // of each block that stays in memory when no picture needs it
     uint64_t spare_bytes, total_points, pass_points;
     size_t sweep_layer, sweep_slot; // where eviction goes on

@@ -5,6 +5,7 @@
 #include "base/json_fields.h"
 #include "base/rotation.h"
 #include "base/text.h"
+#include "scene/camera_shape.h"
 #include "scene/shapes.h"
 #include "stippel/picture.h"
 
@@ -114,12 +115,39 @@ static bool read_points(const json_field *list, stp_shape *shape) {
     return shape->point_count >= 2 || json_refuse(list, "a line needs at least two points");
 }
 
+static bool read_camera_shape(const json_field *object, described_layer *layer) {
+    stp_shape *shape = layer->shape;
+    double cells[2] = {10, 10}, heading = 0, tilt = 0;
+    if (!json_object_get(object->value, "end") || !json_object_get(object->value, "distance"))
+        return json_refuse(object,
+                           "a camera needs \"end\", the width and height of its far grid, and \"distance\"");
+    if (!json_read_numbers(MEMBER(object, "start"), 2, shape->start_size) ||
+        !json_read_numbers(MEMBER(object, "end"), 2, shape->end_size) ||
+        !json_read_number(MEMBER(object, "distance"), 0, 1e15, &shape->distance) ||
+        !json_read_numbers(MEMBER(object, "cells"), 2, cells) ||
+        !json_read_number(MEMBER(object, "heading"), -360, 360, &heading) ||
+        !json_read_number(MEMBER(object, "tilt"), -90, 90, &tilt))
+        return false;
+    for (int side = 0; side < 2; side++)
+        shape->cells[side] = cells[side] == floor(cells[side]) ? (int)CLAMP(cells[side], 0, 1e6) : 0;
+    if (json_object_get(object->value, "heading") || json_object_get(object->value, "tilt")) {
+        if (json_object_get(object->value, "rotation"))
+            return json_refuse(object, "a camera has a rotation, or a heading and a tilt, not both");
+        stp_camera turned = stp_camera_default();
+        stp_camera_set_angles(&turned, -heading, -tilt);
+        memcpy(layer->pose.rotation, turned.rotation, sizeof turned.rotation);
+    }
+    stp_error mistake;
+    return camera_shape_check(shape, &mistake) || json_refuse(object, "%s", mistake.message);
+}
+
 static bool read_shape(const json_field *object, described_layer *layer) {
-    static const char *const OWN_KEYS[STP_SHAPE_COUNT] = {[STP_SHAPE_WIRE_BOX] = "name vertex-colors",
-                                                          [STP_SHAPE_PYRAMID] =
-                                                              "name face-colors vertex-colors top",
-                                                          [STP_SHAPE_LINE] = "name points vertex-colors",
-                                                          [STP_SHAPE_LABEL] = "text vertex-colors"};
+    static const char *const OWN_KEYS[STP_SHAPE_COUNT] = {
+        [STP_SHAPE_WIRE_BOX] = "name vertex-colors",
+        [STP_SHAPE_PYRAMID] = "name face-colors vertex-colors top",
+        [STP_SHAPE_LINE] = "name points vertex-colors",
+        [STP_SHAPE_LABEL] = "text vertex-colors",
+        [STP_SHAPE_CAMERA] = "name start end distance cells heading tilt"};
     const char *name = "";
     if (!json_read_text(MEMBER(object, "shape"), &name))
         return false;
@@ -140,7 +168,8 @@ static bool read_shape(const json_field *object, described_layer *layer) {
            read_colors(MEMBER(object, "face-colors"), shape) &&
            read_colors(MEMBER(object, "vertex-colors"), shape) &&
            json_read_number(MEMBER(object, "top"), 0, 1000, &shape->top) &&
-           (kind != STP_SHAPE_LINE || read_points(MEMBER(object, "points"), shape));
+           (kind != STP_SHAPE_LINE || read_points(MEMBER(object, "points"), shape)) &&
+           (kind != STP_SHAPE_CAMERA || read_camera_shape(object, layer));
 }
 
 static bool read_volume_options(const json_field *object, stp_volume_options *out) {

@@ -66,6 +66,10 @@ static json_t *shape_object(const layer_entry *layer) {
     add_pose(object, &layer->pose, "position", "size");
     if (shape->kind == STP_SHAPE_PYRAMID)
         json_object_set_new(object, "top", json_real(shape->top));
+    if (shape->kind == STP_SHAPE_CAMERA)
+        json_object_update_new(object, json_pack("{so so sf s[ii]}", "start", numbers(shape->start_size, 2),
+                                                 "end", numbers(shape->end_size, 2), "distance",
+                                                 shape->distance, "cells", shape->cells[0], shape->cells[1]));
     json_auto_t *points = json_array(), *colors = json_array();
     for (size_t i = 0; i < shape->point_count; i++)
         json_array_append_new(points, numbers(shape->points[i], 3));

@@ -1,12 +1,15 @@
 // The built-in shapes, as meshes and as lines.
 #include "scene/shapes.h"
 
+#include "scene/camera_shape.h"
+
 enum { AROUND = 64, SPHERE_RINGS = 32 };
 static const uint32_t SHAPE_COLOR = 0xFFF0A04B;
 
 const char *stp_shape_name(stp_shape_kind kind) {
-    static const char *const NAMES[STP_SHAPE_COUNT] = {
-        "box", "wire-box", "tetrahedron", "pyramid", "sphere", "plane", "cylinder", "line", "label"};
+    static const char *const NAMES[STP_SHAPE_COUNT] = {"box",    "wire-box", "tetrahedron", "pyramid",
+                                                       "sphere", "plane",    "cylinder",    "line",
+                                                       "label",  "camera"};
     return NAMES[kind];
 }
 
@@ -191,6 +194,8 @@ void shape_draw_lines(layer_entry *layer) {
     drawing *lines = drawing_create();
     if (shape->kind == STP_SHAPE_WIRE_BOX)
         draw_wire_box(lines, shape);
+    if (shape->kind == STP_SHAPE_CAMERA)
+        camera_shape_draw(lines, shape);
     if (shape->kind == STP_SHAPE_LABEL)
         drawing_add_label(lines, &(drawing_vertex){.color = color_at(shape, 0)}, true, layer->name);
     for (size_t i = 0; shape->kind == STP_SHAPE_LINE && i < shape->point_count; i++) {
@@ -209,6 +214,8 @@ static bool check_shape(const stp_shape *shape, stp_error *error) {
         return FAIL(error, STP_ERROR_ARGUMENT, "there is no shape %d", shape->kind);
     if (shape->kind == STP_SHAPE_PYRAMID && !(shape->top >= 0 && shape->top <= 1000))
         return FAIL(error, STP_ERROR_ARGUMENT, "a pyramid's top is from 0 to 1000 times as wide as its base");
+    if (shape->kind == STP_SHAPE_CAMERA)
+        return camera_shape_check(shape, error);
     for (size_t i = 0; i < shape->point_count; i++)
         if (!(vector_length(shape->points[i]) < 1e15))
             return FAIL(error, STP_ERROR_ARGUMENT, "a line must lie within 1e15 of the origin");
@@ -220,8 +227,7 @@ stp_layer_id stp_scene_add_shape(stp_scene *scene, const stp_shape *shape, const
                                  stp_error *error) {
     if (!check_shape(shape, error) || !pose_check(pose, error))
         return 0;
-    bool is_solid =
-        shape->kind != STP_SHAPE_WIRE_BOX && shape->kind != STP_SHAPE_LINE && shape->kind != STP_SHAPE_LABEL;
+    bool is_solid = shape->kind != STP_SHAPE_WIRE_BOX && shape->kind < STP_SHAPE_LINE;
     layer_entry *layer = layer_create(is_solid ? STP_LAYER_MESH : STP_LAYER_LINES,
                                       shape->name ? shape->name : stp_shape_name(shape->kind), NULL);
     layer->shape = g_memdup2(shape, sizeof *shape);

@@ -1,23 +1,21 @@
 // JPEG and PNG as linear light. Their sizes are checked here, and they are decoded as a mesh's textures are.
 #include "base/endian.h"
+
+#include "data/srgb.h"
 #include "data/texture.h"
 #include "formats/mesh/mesh_files.h"
 #include "formats/picture/readers.h"
-
-#include <math.h>
 
 static bool decode(const picture_file *file, stp_float_picture *out, stp_error *error) {
     texture *image = texture_open(file->path, error);
     if (!image)
         return false;
-    float light[256];
-    for (int level = 0; level < 256; level++)
-        light[level] =
-            (float)(level <= 10 ? level / 255.0 / 12.92 : pow((level / 255.0 + 0.055) / 1.055, 2.4));
+    srgb_prepare();
     bool as_claimed = image->levels->width == out->width && image->levels->height == out->height;
     for (size_t i = 0; as_claimed && i < (size_t)out->width * (size_t)out->height; i++)
         for (size_t channel = 0; channel < 3; channel++)
-            out->values[3 * i + channel] = light[image->levels->pixels[i] >> (16 - 8 * channel) & 255];
+            out->values[3 * i + channel] =
+                srgb_to_linear[image->levels->pixels[i] >> (16 - 8 * channel) & 255];
     texture_release(image);
     return as_claimed || FAIL_DAMAGED(error, file, "its header gives two sizes");
 }
