@@ -22,7 +22,7 @@ static const char *const SCENES[] = {
          "top": 0.45, "face-colors": ["#12a594", "#8e4ec6", "#12a594", "#8e4ec6", "#f0f0f0", "#ffd60a"]}]}),
     JSON({"version": 1, "layers": [{"demo": "phantom"}]}),
     JSON({"version": 1, "style": {"trace": true, "bare": true},
-      "camera": {"eye": [0, -5.2, 1.25], "target": [0, 0, 0.5], "fov": 24},
+      "camera": {"eye": [0, -3.4, 0.95], "target": [0, 0, 0.68], "fov": 38},
       "layers": [
         {"shape": "sphere", "name": "ground", "position": [0, 0, -100], "size": 200, "style": {"solid-color": "#9aa37c"}},
         {"shape": "sphere", "name": "matte", "position": [0, 0, 0.5], "style": {"solid-color": "#d2553f"}},

@@ -5,6 +5,9 @@
 // Below this share of its light, a path goes on only by chance.
 static const float FAINT_PATH = 0.2F;
 
+// The sun that a mirror throws on a matte surface would be found too seldom, and come out as blotches.
+static const float ROUGHNESS_AFTER_MATTE = 0.5F;
+
 typedef struct {
     const path_setup *setup;
     dice chances;
@@ -13,6 +16,7 @@ typedef struct {
     vec share;       // of the light at its end that reaches the camera
     float density;   // of the last bounce
     bool spread;     // some bounce has been wide, or rough glass
+    bool blurred;    // one has been matte
     bool lit;        // the lights have been asked
     uint64_t within; // a bit for each glass mesh that it is inside
     path_sample *out;
@@ -171,9 +175,12 @@ static bounce bounce_off(walker *self, const spot *at) {
     return next;
 }
 
-static bool go_on(walker *self, const spot *at) {
+static bool go_on(walker *self, spot *at) {
+    if (self->blurred && at->what->look.kind == MATERIAL_METAL)
+        at->roughness = MAX(at->roughness, ROUGHNESS_AFTER_MATTE);
+    self->blurred |= at->what->look.kind == MATERIAL_MATTE;
     const bool wide = scatters_widely(at);
-    if (!self->spread && (wide || at->what->look.roughness > 0)) {
+    if (!self->spread && (wide || at->roughness > 0)) {
         note_guides(self, at);
         self->spread = true;
     }

@@ -119,7 +119,7 @@ typedef struct {
     double position[3];
     vec normal, shading; // the true one and the smooth one, both on the ray's side
     vec color;
-    float opacity;
+    float opacity, roughness;
     float clearance; // how far off the surface the next ray has to start
     float size;      // of a point; INFINITY for anything else
     bool from_inside;

@@ -8,7 +8,7 @@ static vec mirrored(vec direction, vec normal) {
 
 // The spread of GGX facets.
 static float spread_of(const spot *at) {
-    return at->what->look.roughness * at->what->look.roughness;
+    return at->roughness * at->roughness;
 }
 
 // One of the facets that the ray sees, as often as it sees it. Stretched back, they are a hemisphere's.
@@ -47,7 +47,7 @@ static vec weight_towards(const spot *at, vec arrival, vec direction) {
 bool scatters_widely(const spot *at) {
     const material *look = &at->what->look;
     return at->mist || look->kind == MATERIAL_MATTE ||
-           (look->kind == MATERIAL_METAL && look->roughness >= LEAST_WIDE_ROUGHNESS);
+           (look->kind == MATERIAL_METAL && at->roughness >= LEAST_WIDE_ROUGHNESS);
 }
 
 // What would go under the true surface is mirrored back over it, so each direction can come about in two

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const vec HORIZON = {0.70F, 0.74F, 0.78F}, ZENITH = {0.20F, 0.35F, 0.68F},
-                 NADIR = {0.42F, 0.47F, 0.55F};
+static const vec HORIZON = {0.62F, 0.70F, 0.80F}, ZENITH = {0.13F, 0.26F, 0.58F},
+                 NADIR = {0.07F, 0.085F, 0.11F};
 
 // What a white surface that faces it gives back, when it is high and when it sets.
-static const vec HIGH_SUN = {1.05F, 0.90F, 0.62F}, LOW_SUN = {1.0F, 0.42F, 0.14F};
+static const vec HIGH_SUN = {1.36F, 1.18F, 0.86F}, LOW_SUN = {1.2F, 0.5F, 0.17F};
 static const double USUAL_SUN_ELEVATION = 42 * M_PI / 180;
 
 static vec pixel_at(const stp_float_picture *image, int x, int y) {
@@ -115,8 +115,8 @@ static void place_in_image(const sky *self, vec direction, float *x, float *y) {
 
 vec sky_light(const sky *self, vec direction, bool smooth) {
     if (!self->image.values) {
-        const float rest = 1 - fabsf(direction[2]);
-        return self->gradient ? mix(direction[2] > 0 ? ZENITH : NADIR, HORIZON, rest * rest * rest * rest)
+        const float rest = 1 - fabsf(direction[2]), square = rest * rest;
+        return self->gradient ? mix(direction[2] > 0 ? ZENITH : NADIR, HORIZON, square * square * square)
                               : self->color;
     }
     const stp_float_picture *image = &self->image;

@@ -224,6 +224,7 @@ bool world_hit(const world *self, ray *path, ray_cone cone, spot *out) {
         passed += rest.far;
         out->what = found.what;
         out->opacity = 1;
+        out->roughness = found.what->look.roughness;
         out->clearance = 0;
         out->size = INFINITY;
         out->mist = false;
