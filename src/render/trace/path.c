@@ -8,6 +8,11 @@ static const float FAINT_PATH = 0.2F;
 // The sun that a mirror throws on a matte surface would be found too seldom, and come out as blotches.
 static const float ROUGHNESS_AFTER_MATTE = 0.5F;
 
+// Without a sun or a panorama to ask, the first bounces send a second ray to the sky. The path's own keeps
+// the larger share, since it also brings light where it is blocked.
+enum { BOUNCES_WITH_SKY_RAY = 2 };
+static const float SKY_RAY_SHARE = 0.3F;
+
 typedef struct {
     const path_setup *setup;
     dice chances;
@@ -17,6 +22,8 @@ typedef struct {
     float density;   // of the last bounce
     bool spread;     // some bounce has been wide, or rough glass
     bool blurred;    // one has been matte
+    bool shares_sky; // with a second ray from the last wide bounce
+    int bounces;
     bool lit;        // the lights have been asked
     uint64_t within; // a bit for each glass mesh that it is inside
     path_sample *out;
@@ -99,6 +106,13 @@ static void ask_panorama(walker *self, const spot *at) {
             gain * sky_light(heavens, direction, false) * world_transmit(self->setup->objects, path, false);
 }
 
+static void ask_even_sky(walker *self, const spot *at) {
+    const bounce other = scatter(at, self->path.direction, false, &self->chances);
+    self->out->light += self->share * other.weight * sky_light(self->setup->heavens, other.direction, false) *
+                        SKY_RAY_SHARE *
+                        world_transmit(self->setup->objects, ray_from(self, at, other.direction), false);
+}
+
 static void ask_lamp(walker *self, const spot *at) {
     const GPtrArray *lamps = self->setup->objects->lamps;
     const object *const *lamp = (const object *const *)lamps->pdata, *const *last = lamp + lamps->len - 1;
@@ -116,9 +130,15 @@ static void ask_lamp(walker *self, const spot *at) {
 }
 
 static void ask_lights(walker *self, const spot *at) {
-    if (sky_has_sun(self->setup->heavens))
+    const sky *heavens = self->setup->heavens;
+    self->shares_sky = !sky_has_sun(heavens) && !heavens->image.values &&
+                       (heavens->gradient || largest(heavens->color) > 0) &&
+                       self->bounces < BOUNCES_WITH_SKY_RAY;
+    if (self->shares_sky)
+        ask_even_sky(self, at);
+    if (sky_has_sun(heavens))
         ask_sun(self, at);
-    if (self->setup->heavens->image.values)
+    if (heavens->image.values)
         ask_panorama(self, at);
     if (self->setup->objects->lamps->len > 0)
         ask_lamp(self, at);
@@ -145,7 +165,9 @@ static void add_light(walker *self, vec light, float density) {
 static void reach_sky(walker *self) {
     const sky *heavens = self->setup->heavens;
     const vec direction = self->path.direction;
-    add_light(self, sky_light(heavens, direction, !self->spread),
+    add_light(self,
+              sky_light(heavens, direction, !self->spread) *
+                  (self->shares_sky && self->density > 0 ? 1 - SKY_RAY_SHARE : 1),
               heavens->image.values && self->density > 0 ? sky_density(heavens, direction) : 0);
     // Where the sun has been asked, it has already come through the glass.
     if (sky_has_sun(heavens) && (self->density > 0 || !self->lit) && cone_holds(heavens->sun, direction))
@@ -199,8 +221,8 @@ static bool go_on(walker *self, spot *at) {
 }
 
 static void follow(walker *self, spot *at) {
-    for (int bounces = 0; at->what->look.kind != MATERIAL_EMITTING; bounces++) {
-        if (bounces == self->setup->bounces || !go_on(self, at))
+    for (; at->what->look.kind != MATERIAL_EMITTING; self->bounces++) {
+        if (self->bounces == self->setup->bounces || !go_on(self, at))
             return;
         if (!world_hit(self->setup->objects, &self->path, self->pixel, at)) {
             reach_sky(self);
