@@ -56,6 +56,24 @@ ALWAYS_INLINE f32x8 select_f32(i32x8 condition, f32x8 when_set, f32x8 otherwise)
     return (f32x8)select_i32(condition, (i32x8)when_set, (i32x8)otherwise);
 }
 
+// `bits` has to be a constant.
+#ifdef __AVX2__
+#define blend_bits(when_set, otherwise, bits) ((f32x8)_mm256_blend_ps(otherwise, when_set, bits))
+#else
+#define blend_bits(when_set, otherwise, bits) select_f32(lanes_of_bits(bits), when_set, otherwise)
+#endif
+
+// Only the lowest three bits of each choice count.
+ALWAYS_INLINE i32x8 pick_lanes(i32x8 values, i32x8 choices) {
+#ifdef __AVX2__
+    return (i32x8)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)choices);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        choices[lane] = values[choices[lane] & 7];
+    return choices;
+#endif
+}
+
 // Both give `b` where either is NAN.
 ALWAYS_INLINE f32x8 min_f32(f32x8 a, f32x8 b) {
 #ifdef __AVX2__

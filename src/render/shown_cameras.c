@@ -40,8 +40,10 @@ static void add_ray(const shown_camera *shown, const world *objects, int x, int 
     affine_apply(&shown->to_scene, own, end);
     vector_subtract(direction, end, path.origin);
     path.direction = to_unit(direction);
-    spot at;
-    if (objects && world_hit(objects, &path, (ray_cone){0}, &at)) {
+    spot at = {0};
+    if (objects)
+        world_hit(objects, &path, NULL, 1, &at);
+    if (at.what) {
         memcpy(end, at.position, sizeof end);
         drawing_add(hits, &(drawing_vertex){{end[0], end[1], end[2]}, HIT_COLOR, .starts = true});
     }

@@ -34,7 +34,7 @@ void tree_store_free(tree_store *store) {
 }
 
 branch bough_seal(const bough *whole, tree_store *store) {
-    branch sealed = {gray(INFINITY), gray(-INFINITY), NULL};
+    branch sealed = {gray(INFINITY), gray(-INFINITY), 0, 0};
     if (whole->count <= 1 || !make_room(store, sizeof(tree_node)))
         return whole->count > 0 ? whole->branches[0] : sealed;
     tree_node *node = (tree_node *)(void *)store->next_node;
@@ -42,7 +42,9 @@ branch bough_seal(const bough *whole, tree_store *store) {
     const branch none = sealed;
     for (int i = 0; i < TREE_WIDTH; i++) {
         const branch *child = i < whole->count ? &whole->branches[i] : &none;
-        node->children[i] = child->link;
+        node->links[0][i] = (uint32_t)child->link;
+        node->links[1][i] = (uint32_t)((uint64_t)child->link >> 32);
+        sealed.most_waiting = MAX(sealed.most_waiting, child->most_waiting + whole->count - 1);
         for (int axis = 0; axis < 3; axis++) {
             node->planes[axis][0][i] = child->min[axis];
             node->planes[axis][1][i] = child->max[axis];

@@ -3,19 +3,20 @@
 
 #include "render/trace/ray.h"
 
-enum { TREE_WIDTH = 8, MOST_TREE_DEPTH = 160 };
+enum { TREE_WIDTH = 8, LEAF_TAG = 1 };
 
-// A node's address, or a leaf's plus one.
-typedef const char *tree_link;
+// A node's address, or a leaf's plus LEAF_TAG.
+typedef uintptr_t tree_link;
 
 typedef struct {
     _Alignas(64) float planes[3][2][TREE_WIDTH]; // for each axis, the lower and the upper
-    tree_link children[TREE_WIDTH];
+    uint32_t links[2][TREE_WIDTH];               // their lower and upper halves, which move as lanes
 } tree_node;
 
 typedef struct {
     vec min, max;
     tree_link link;
+    int most_waiting; // of its branches, on a ray's way through it
 } branch;
 
 // Branches that are yet to be put into a node.
@@ -37,13 +38,13 @@ void *tree_store_leaf(tree_store *store, size_t bytes);
 void tree_store_free(tree_store *store);
 
 static inline bough bough_of_leaf(const void *leaf, vec min, vec max) {
-    return (bough){1, {{min, max, (const char *)leaf + 1}}};
+    return (bough){1, {{min, max, (tree_link)leaf + LEAF_TAG, 0}}};
 }
 
 // Adds `other` to `into`, and makes nodes where they do not fit side by side.
 void bough_join(bough *into, const bough *other, tree_store *store);
 
-// Puts it under one branch, whose link is NULL if it is empty.
+// Puts it under one branch, whose link is 0 if it is empty.
 branch bough_seal(const bough *whole, tree_store *store);
 
 // Reorders the branches.

@@ -5,7 +5,7 @@
 
 typedef struct {
     // Shortens the ray and fills `out`, except for its object. With `any`, it need not be the nearest hit,
-    // and cannot be described.
+    // and cannot be described. A cloud has none, since its rays go in bundles.
     bool (*hit)(const object *self, ray *path, bool any, ray_hit *out);
     // `pixel` is the width of one at that distance.
     void (*describe)(const ray *path, const ray_hit *found, float pixel, spot *out);
@@ -34,13 +34,14 @@ struct object {
 };
 
 typedef struct {
-    tree_link root;
+    branch root;
     double origin[3];
 } object_tree;
 
 typedef struct {
-    // As an object's, over all the objects that are the tree's leaves.
-    bool (*hit)(const object_tree *tree, ray *path, bool any, ray_hit *out);
+    // As an object's, for a bundle of rays and all the objects that are the tree's leaves. Where a ray hits
+    // nothing, the object is NULL.
+    void (*hit)(const object_tree *tree, ray *paths, size_t count, bool any, ray_hit *out);
     object_kind points;
 } hit_kernels;
 

@@ -13,31 +13,33 @@ static const float ROUGHNESS_AFTER_MATTE = 0.5F;
 enum { BOUNCES_WITH_SKY_RAY = 2 };
 static const float SKY_RAY_SHARE = 0.3F;
 
+// Rays to lights of one kind, and what each adds to its sample if it gets there.
+typedef struct {
+    size_t count;
+    ray paths[BUNDLE_RAYS];
+    vec lights[BUNDLE_RAYS];
+    path_sample *samples[BUNDLE_RAYS];
+    const object *lamps[BUNDLE_RAYS];
+} light_queue;
+
+enum { TO_SUN, TO_SKY, TO_LAMP, LIGHT_KINDS };
+
 typedef struct {
     const path_setup *setup;
+    light_queue *queues;
+    ray *path;
+    ray_cone *pixel;
+    path_sample *out;
     dice chances;
-    ray path;
-    ray_cone pixel;
     vec share;       // of the light at its end that reaches the camera
     float density;   // of the last bounce
     bool spread;     // some bounce has been wide, or rough glass
     bool blurred;    // one has been matte
     bool shares_sky; // with a second ray from the last wide bounce
-    int bounces;
     bool lit;        // the lights have been asked
+    int bounces;
     uint64_t within; // a bit for each glass mesh that it is inside
-    path_sample *out;
 } walker;
-
-ray path_camera_ray(const stp_ray_grids *grids, double x, double y, const double lens[2],
-                    double first_depth) {
-    ray path = {.far = INFINITY};
-    double direction[3];
-    stp_grids_ray(grids, x, y, lens, path.origin, direction);
-    vector_add_scaled(path.origin, path.origin, direction, first_depth);
-    path.direction = to_unit(direction);
-    return path;
-}
 
 // A tent two pixels wide.
 static float jitter(float chance) {
@@ -45,18 +47,24 @@ static float jitter(float chance) {
     return copysignf(1 - sqrtf(1 - fabsf(side)), side);
 }
 
-static void begin(walker *self, int x, int y) {
-    const path_setup *setup = self->setup;
-    const roll place = setup->jittered ? roll_pair(&self->chances) : (roll){0.5F, 0.5F};
-    const vec lens = setup->lens_radius > 0 ? in_disc(roll_pair(&self->chances)) : gray(0);
-    self->path = path_camera_ray(&setup->grids, x + 0.5 + jitter(place.u), y + 0.5 + jitter(place.v),
-                                 (double[2]){lens[0] * setup->lens_radius, lens[1] * setup->lens_radius},
-                                 setup->first_depth);
-}
-
 static uint32_t luck_of(walker *self) {
     return self->setup->objects->has_chance && self->setup->shade == SHADE_LIGHT ? roll_luck(&self->chances)
                                                                                  : 0;
+}
+
+static void leave_camera(walker *self) {
+    const path_setup *setup = self->setup;
+    const roll place = setup->jittered ? roll_pair(&self->chances) : (roll){0.5F, 0.5F};
+    const vec lens = setup->lens_radius > 0 ? in_disc(roll_pair(&self->chances)) : gray(0);
+    double direction[3], *origin = self->path->origin;
+    stp_grids_ray(&setup->grids, self->out->x + 0.5 + jitter(place.u), self->out->y + 0.5 + jitter(place.v),
+                  (double[2]){lens[0] * setup->lens_radius, lens[1] * setup->lens_radius}, origin, direction);
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] += direction[axis] * setup->first_depth;
+    self->path->direction = to_unit(direction);
+    self->path->far = INFINITY;
+    self->path->luck = luck_of(self);
+    *self->pixel = setup->pixel;
 }
 
 // The share of a light that goes to the way with the first density, where both can find it.
@@ -73,44 +81,46 @@ static cone cone_to_lamp(const object *lamp, const double from[3]) {
                   sine_squared < 1 ? (float)(sine_squared / (1 + sqrt(1 - sine_squared))) : 0};
 }
 
-static ray ray_from(walker *self, const spot *at, vec direction) {
-    ray path = {.direction = direction, .luck = luck_of(self)};
-    leave_spot(&path, at);
-    return path;
+static void start_ray(walker *self, const spot *at, vec direction, ray *out) {
+    out->direction = direction;
+    out->luck = luck_of(self);
+    leave_spot(out, at);
 }
 
-// What a light of 1 adds from a direction that was chosen with that density.
+static void send_to_light(walker *self, int kind, const spot *at, vec direction, vec light) {
+    light_queue *queue = &self->queues[kind];
+    start_ray(self, at, direction, &queue->paths[queue->count]);
+    queue->lights[queue->count] = self->share * light;
+    queue->samples[queue->count] = self->out;
+    queue->count += largest(light) > 0;
+}
+
+// What a light of 1 gives from a direction that was chosen with that density.
 static vec gain_from(const walker *self, const spot *at, vec direction, float density) {
-    const bounce towards = scatter_towards(at, self->path.direction, direction);
-    return density > 0 ? self->share * towards.weight *
-                             (towards.density / density * balance(density, towards.density))
+    const bounce towards = scatter_towards(at, self->path->direction, direction);
+    return density > 0 ? towards.weight * (towards.density / density * balance(density, towards.density))
                        : gray(0);
 }
 
 static void ask_sun(walker *self, const spot *at) {
     const sky *heavens = self->setup->heavens;
-    const vec direction = unit(in_cone(heavens->sun, roll_pair(&self->chances))),
-              gain = gain_from(self, at, direction, cone_density(heavens->sun));
-    const ray path = ray_from(self, at, direction);
-    if (largest(gain) > 0)
-        self->out->light += gain * heavens->sunlight * world_transmit(self->setup->objects, path, true);
+    const vec direction = unit(in_cone(heavens->sun, roll_pair(&self->chances)));
+    send_to_light(self, TO_SUN, at, direction,
+                  gain_from(self, at, direction, cone_density(heavens->sun)) * heavens->sunlight);
 }
 
 static void ask_panorama(walker *self, const spot *at) {
     const sky *heavens = self->setup->heavens;
-    const vec direction = sky_choose(heavens, roll_pair(&self->chances)),
-              gain = gain_from(self, at, direction, sky_density(heavens, direction));
-    const ray path = ray_from(self, at, direction);
-    if (largest(gain) > 0)
-        self->out->light +=
-            gain * sky_light(heavens, direction, false) * world_transmit(self->setup->objects, path, false);
+    const vec direction = sky_choose(heavens, roll_pair(&self->chances));
+    send_to_light(self, TO_SKY, at, direction,
+                  gain_from(self, at, direction, sky_density(heavens, direction)) *
+                      sky_light(heavens, direction, false));
 }
 
 static void ask_even_sky(walker *self, const spot *at) {
-    const bounce other = scatter(at, self->path.direction, false, &self->chances);
-    self->out->light += self->share * other.weight * sky_light(self->setup->heavens, other.direction, false) *
-                        SKY_RAY_SHARE *
-                        world_transmit(self->setup->objects, ray_from(self, at, other.direction), false);
+    const bounce other = scatter(at, self->path->direction, false, &self->chances);
+    send_to_light(self, TO_SKY, at, other.direction,
+                  other.weight * sky_light(self->setup->heavens, other.direction, false) * SKY_RAY_SHARE);
 }
 
 static void ask_lamp(walker *self, const spot *at) {
@@ -119,14 +129,25 @@ static void ask_lamp(walker *self, const spot *at) {
     for (float chance = roll_pair(&self->chances).u; lamp < last && (chance -= (*lamp)->lamp_share) >= 0;)
         lamp++;
     const cone towards = cone_to_lamp(*lamp, at->position);
-    ray path = ray_from(self, at, unit(in_cone(towards, roll_pair(&self->chances))));
-    const vec gain = towards.depth > 0
-                         ? gain_from(self, at, path.direction, (*lamp)->lamp_share * cone_density(towards))
-                         : gray(0);
-    spot found;
-    if (largest(gain) > 0 && world_hit(self->setup->objects, &path, self->pixel, &found) &&
-        found.what == *lamp)
-        self->out->light += gain * found.color * found.what->look.glow;
+    const vec direction = unit(in_cone(towards, roll_pair(&self->chances)));
+    self->queues[TO_LAMP].lamps[self->queues[TO_LAMP].count] = *lamp;
+    send_to_light(
+        self, TO_LAMP, at, direction,
+        gain_from(self, at, direction, towards.depth > 0 ? (*lamp)->lamp_share * cone_density(towards) : 0));
+}
+
+static void gather_lights(const world *objects, light_queue *queue, int kind) {
+    spot found[BUNDLE_RAYS];
+    if (kind == TO_LAMP)
+        world_hit(objects, queue->paths, NULL, queue->count, found);
+    else
+        world_transmit(objects, queue->paths, queue->count, kind == TO_SUN, queue->lights);
+    for (size_t i = 0; i < queue->count; i++)
+        queue->samples[i]->light +=
+            queue->lights[i] * (kind != TO_LAMP                    ? gray(1)
+                                : found[i].what == queue->lamps[i] ? found[i].color * found[i].what->look.glow
+                                                                   : gray(0));
+    queue->count = 0;
 }
 
 static void ask_lights(walker *self, const spot *at) {
@@ -164,7 +185,7 @@ static void add_light(walker *self, vec light, float density) {
 
 static void reach_sky(walker *self) {
     const sky *heavens = self->setup->heavens;
-    const vec direction = self->path.direction;
+    const vec direction = self->path->direction;
     add_light(self,
               sky_light(heavens, direction, !self->spread) *
                   (self->shares_sky && self->density > 0 ? 1 - SKY_RAY_SHARE : 1),
@@ -175,14 +196,14 @@ static void reach_sky(walker *self) {
 }
 
 static void reach_lamp(walker *self, const spot *at) {
-    const cone towards = at->what->lamp_share > 0 ? cone_to_lamp(at->what, self->path.origin) : (cone){0};
+    const cone towards = at->what->lamp_share > 0 ? cone_to_lamp(at->what, self->path->origin) : (cone){0};
     add_light(self, at->color * at->what->look.glow,
               towards.depth > 0 ? at->what->lamp_share * cone_density(towards) : 0);
 }
 
 // The normal of a point that is smaller than a pixel is only noise.
 static void note_guides(walker *self, const spot *at) {
-    const float pixels = at->size / (self->pixel.width + self->pixel.spread * self->path.far);
+    const float pixels = at->size / (self->pixel->width + self->pixel->spread * self->path->far);
     self->out->albedo = self->share * at->color;
     self->out->normal = at->mist ? gray(0) : at->shading * CLAMP(pixels / 4 - 0.25F, 0, 1);
 }
@@ -192,7 +213,7 @@ static bounce bounce_off(walker *self, const spot *at) {
     const uint64_t bit =
         at->what->kind == &TRIANGLES_OBJECT_KIND ? UINT64_C(1) << at->what->solid.planned->layer % 64 : 0;
     const bounce next =
-        scatter(at, self->path.direction, bit ? self->within & bit : at->from_inside, &self->chances);
+        scatter(at, self->path->direction, bit ? self->within & bit : at->from_inside, &self->chances);
     self->within ^= dot(next.direction, at->normal) < 0 ? bit : 0;
     return next;
 }
@@ -206,13 +227,13 @@ static bool go_on(walker *self, spot *at) {
         note_guides(self, at);
         self->spread = true;
     }
-    self->pixel.width += self->pixel.spread * self->path.far;
+    self->pixel->width += self->pixel->spread * self->path->far;
     if (wide)
         ask_lights(self, at);
     const bounce next = bounce_off(self, at);
     self->share *= next.weight;
     self->density = wide ? MAX(next.density, 1e-9F) : 0;
-    self->path = ray_from(self, at, next.direction);
+    start_ray(self, at, next.direction, self->path);
     const float strength = largest(self->share) / FAINT_PATH;
     if (strength >= 1)
         return true;
@@ -220,37 +241,69 @@ static bool go_on(walker *self, spot *at) {
     return roll_pair(&self->chances).u < strength;
 }
 
-static void follow(walker *self, spot *at) {
-    for (; at->what->look.kind != MATERIAL_EMITTING; self->bounces++) {
-        if (self->bounces == self->setup->bounces || !go_on(self, at))
-            return;
-        if (!world_hit(self->setup->objects, &self->path, self->pixel, at)) {
-            reach_sky(self);
-            return;
-        }
-    }
-    reach_lamp(self, at);
-}
-
-void path_trace(const path_setup *setup, int x, int y, uint32_t number, path_sample *out) {
-    *out = (path_sample){0};
-    walker self = {setup, dice_for(setup->seed, x, y, number), .pixel = setup->pixel, .share = gray(1),
-                   .out = out};
-    begin(&self, x, y);
-    self.path.luck = luck_of(&self);
-    spot at;
-    out->hits = world_hit(setup->objects, &self.path, self.pixel, &at);
-    if (!out->hits) {
+// Whether there is more to it.
+static bool note_first_hit(walker *self, const spot *at) {
+    const path_setup *setup = self->setup;
+    path_sample *out = self->out;
+    if (!at->what) {
         if (setup->shows_sky)
-            reach_sky(&self);
-        *out = (path_sample){.sky = out->light};
-        return;
+            reach_sky(self);
+        out->sky = out->light;
+        return false;
     }
     double apart[3];
-    vector_subtract(apart, at.position, setup->grids.start);
+    vector_subtract(apart, at->position, setup->grids.start);
+    out->hits = true;
     out->depth = (float)vector_dot(apart, setup->grids.forward);
-    if (setup->shade == SHADE_LIGHT)
-        follow(&self, &at);
-    else
-        out->light = setup->shade == SHADE_NORMAL ? at.shading : at.color;
+    if (setup->shade != SHADE_LIGHT)
+        out->light = setup->shade == SHADE_NORMAL ? at->shading : at->color;
+    return setup->shade == SHADE_LIGHT;
+}
+
+// Whether it has a new ray.
+static bool arrive(walker *self, spot *at) {
+    if (self->bounces == 0 && !note_first_hit(self, at))
+        return false;
+    if (!at->what)
+        reach_sky(self);
+    else if (at->what->look.kind == MATERIAL_EMITTING)
+        reach_lamp(self, at);
+    else if (self->bounces < self->setup->bounces && go_on(self, at))
+        return ++self->bounces;
+    return false;
+}
+
+void path_trace(const path_setup *setup, path_sample *samples, size_t count) {
+    walker walkers[BUNDLE_RAYS], *going[BUNDLE_RAYS];
+    ray paths[BUNDLE_RAYS];
+    ray_cone pixels[BUNDLE_RAYS];
+    spot spots[BUNDLE_RAYS];
+    light_queue queues[LIGHT_KINDS];
+    for (int kind = 0; kind < LIGHT_KINDS; kind++)
+        queues[kind].count = 0;
+    for (size_t i = 0; i < count; i++) {
+        going[i] = &walkers[i];
+        samples[i].light = samples[i].albedo = samples[i].normal = samples[i].seen = gray(0);
+        samples[i].hits = false;
+        walkers[i] =
+            (walker){setup,           queues,
+                     &paths[i],       &pixels[i],
+                     &samples[i],     dice_for(setup->seed, samples[i].x, samples[i].y, samples[i].number),
+                     .share = gray(1)};
+        leave_camera(&walkers[i]);
+    }
+    for (size_t left; count > 0; count = left) {
+        world_hit(setup->objects, paths, pixels, count, spots);
+        left = 0;
+        for (size_t i = 0; i < count; i++) {
+            walker *self = going[i];
+            if (!arrive(self, &spots[i]))
+                continue;
+            *(self->path = &paths[left]) = paths[i];
+            *(self->pixel = &pixels[left]) = pixels[i];
+            going[left++] = self;
+        }
+        for (int kind = 0; kind < LIGHT_KINDS; kind++)
+            gather_lights(setup->objects, &queues[kind], kind);
+    }
 }

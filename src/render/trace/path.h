@@ -1,4 +1,4 @@
-// One sample of one pixel: a ray from the camera, and the path that it takes.
+// The samples of pixels: a ray from the camera for each, and the path that it takes.
 #pragma once
 
 #include "render/trace/sky.h"
@@ -21,6 +21,8 @@ typedef struct {
 } path_setup;
 
 typedef struct {
+    int x, y;
+    uint32_t number;
     vec light; // from what the ray hits; or its colour or normal
     vec sky;   // behind, where it hits nothing
     bool hits;
@@ -29,7 +31,5 @@ typedef struct {
     vec albedo, normal, seen;
 } path_sample;
 
-// `x` and `y` are in cells.
-ray path_camera_ray(const stp_ray_grids *grids, double x, double y, const double lens[2], double first_depth);
-
-void path_trace(const path_setup *setup, int x, int y, uint32_t number, path_sample *out);
+// For a bundle of samples, that have their pixels and numbers.
+void path_trace(const path_setup *setup, path_sample *samples, size_t count);

@@ -72,6 +72,9 @@ static inline void move_along(double out[3], const double from[3], vec direction
         out[axis] = from[axis] + direction[axis] * distance;
 }
 
+// So many rays go together, so that each one's waits are filled by the others.
+enum { BUNDLE_RAYS = 128 };
+
 typedef struct {
     double origin[3]; // in the scene
     vec direction;    // of length 1

@@ -40,49 +40,62 @@ void sensor_free(sensor *self) {
     *self = (sensor){0};
 }
 
-static void add_three(float *sums, vec values) {
+static void add_three(const sensor *self, float *pixel, int plane, vec values) {
     for (int i = 0; i < 3; i++)
-        sums[i] += values[i];
+        pixel[(size_t)(plane + i) * self->plane_floats] += values[i];
 }
 
-static void add_sample(float sums[SENSOR_PLANES], const path_sample *sample, bool guided) {
+static void add_sample(const sensor *self, const path_sample *sample) {
+    float *pixel = sensor_row(self, 0, sample->y) + sample->x;
+    const size_t apart = self->plane_floats;
     if (!sample->hits) {
-        add_three(sums + SENSOR_SKY, sample->sky);
+        add_three(self, pixel, SENSOR_SKY, sample->sky);
         return;
     }
-    sums[SENSOR_HITS]++;
-    sums[SENSOR_NEAREST] = MIN(sums[SENSOR_NEAREST], sample->depth);
+    pixel[SENSOR_HITS * apart]++;
+    pixel[SENSOR_NEAREST * apart] = MIN(pixel[SENSOR_NEAREST * apart], sample->depth);
     if (!(fabsf(dot(sample->light, gray(1))) < 1e30F))
         return;
-    add_three(sums + SENSOR_LIGHT, sample->light);
-    if (!guided)
+    add_three(self, pixel, SENSOR_LIGHT, sample->light);
+    if (self->plane_count < SENSOR_PLANES)
         return;
     const float falling = luminance((sample->light - sample->seen) / (sample->albedo + LEAST_ALBEDO));
-    add_three(sums + SENSOR_ALBEDO, sample->albedo);
-    add_three(sums + SENSOR_NORMAL, sample->normal);
-    add_three(sums + SENSOR_SEEN, sample->seen);
-    sums[SENSOR_DEPTH] += sample->depth;
-    sums[SENSOR_SQUARES] += falling * falling;
+    add_three(self, pixel, SENSOR_ALBEDO, sample->albedo);
+    add_three(self, pixel, SENSOR_NORMAL, sample->normal);
+    add_three(self, pixel, SENSOR_SEEN, sample->seen);
+    pixel[SENSOR_DEPTH * apart] += sample->depth;
+    pixel[SENSOR_SQUARES * apart] += falling * falling;
+}
+
+static void add_bundle(const sensor *self, const path_setup *setup, path_sample *bundle, size_t count) {
+    path_trace(setup, bundle, count);
+    for (size_t i = 0; i < count; i++)
+        add_sample(self, &bundle[i]);
 }
 
 void sensor_expose(sensor *self, size_t tile, uint32_t samples, const path_setup *setup) {
     const int left = (int)(tile % (size_t)self->columns) * SENSOR_TILE,
               top = (int)(tile / (size_t)self->columns) * SENSOR_TILE;
     const uint32_t first = self->tile_samples[tile];
+    path_sample bundle[BUNDLE_RAYS];
+    size_t count = 0;
     for (int y = top; y < MIN(top + SENSOR_TILE, self->height) && first < samples; y++) {
-        for (int x = left; x < left + SENSOR_TILE; x++) {
-            float sums[SENSOR_PLANES] = {[SENSOR_NEAREST] = INFINITY}, *stored = sensor_row(self, 0, y) + x;
-            for (int plane = 0; first > 0 && plane < self->plane_count; plane++)
-                sums[plane] = stored[(size_t)plane * self->plane_floats];
-            for (uint32_t number = first; number < samples && x < self->width; number++) {
-                path_sample sample;
-                path_trace(setup, x, y, number, &sample);
-                add_sample(sums, &sample, self->plane_count == SENSOR_PLANES);
+        for (int plane = 0; first == 0 && plane < self->plane_count; plane++)
+            for (int x = left; x < left + SENSOR_TILE; x++)
+                sensor_row(self, plane, y)[x] = plane == SENSOR_NEAREST ? INFINITY : 0;
+        for (int x = left; x < MIN(left + SENSOR_TILE, self->width); x++) {
+            for (uint32_t number = first; number < samples; number++) {
+                path_sample *next = &bundle[count++];
+                next->x = x;
+                next->y = y;
+                next->number = number;
+                if (count == BUNDLE_RAYS)
+                    add_bundle(self, setup, bundle, count);
+                count %= BUNDLE_RAYS;
             }
-            for (int plane = 0; plane < self->plane_count; plane++)
-                stored[(size_t)plane * self->plane_floats] = sums[plane];
         }
     }
+    add_bundle(self, setup, bundle, count);
     self->tile_samples[tile] = MAX(first, samples);
 }
 

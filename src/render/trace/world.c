@@ -3,7 +3,7 @@
 #include "base/fingerprint.h"
 #include "render/trace/scatter.h"
 
-enum { MOST_LAYERS_PASSED = 256 };
+enum { MOST_LAYERS_PASSED = 256, MOST_GLASS_PASSED = 16 };
 
 uint64_t world_fingerprint(const plan *drawn) {
     uint64_t print = 0;
@@ -177,7 +177,7 @@ static bool grow_tree(world *self, const double origin[3]) {
         const float margin = (float)(fmax(vector_length(low), vector_length(high)) * 1e-4);
         branches[i] = bough_of_leaf(each, to_vec(low) - margin, to_vec(high) + margin).branches[0];
     }
-    self->tree.root = tree_over(branches, self->objects->len, &self->store).link;
+    self->tree.root = tree_over(branches, self->objects->len, &self->store);
     return !self->store.failed;
 }
 
@@ -215,41 +215,55 @@ void world_free(world *self) {
     *self = (world){0};
 }
 
-bool world_hit(const world *self, ray *path, ray_cone cone, spot *out) {
-    ray rest = *path;
-    float passed = 0;
-    ray_hit found;
-    for (int layer = 0; layer < MOST_LAYERS_PASSED && self->kernels->hit(&self->tree, &rest, false, &found);
-         layer++) {
-        passed += rest.far;
-        out->what = found.what;
-        out->opacity = 1;
-        out->roughness = found.what->look.roughness;
-        out->clearance = 0;
-        out->size = INFINITY;
-        out->mist = false;
-        found.what->kind->describe(&rest, &found, cone.width + cone.spread * passed, out);
-        if (out->opacity >= 1 || ray_chance(&rest) <= out->opacity) {
-            path->far = passed;
-            return true;
-        }
-        leave_spot(&rest, out);
-    }
-    return false;
+// Whether the ray stops there. If not, it is set to go on.
+static bool stops_at(ray *path, const ray_hit *found, float pixel, spot *out) {
+    out->what = found->what;
+    if (!found->what)
+        return true;
+    out->opacity = 1;
+    out->roughness = found->what->look.roughness;
+    out->clearance = 0;
+    out->size = INFINITY;
+    out->mist = false;
+    found->what->kind->describe(path, found, pixel, out);
+    return out->opacity >= 1 || ray_chance(path) <= out->opacity;
 }
 
-vec world_transmit(const world *self, ray path, bool unbent_through_glass) {
-    ray_hit found;
-    if (self->all_opaque)
-        return gray(self->kernels->hit(&self->tree, &path, true, &found) ? 0 : 1);
-    vec share = gray(1);
-    spot at;
-    for (int layer = 0; world_hit(self, &path, (ray_cone){0}, &at); layer++) {
-        if (!unbent_through_glass || at.what->look.kind != MATERIAL_GLASS || at.mist ||
-            layer == MOST_LAYERS_PASSED || largest(share) < 1e-3F)
-            return gray(0);
-        share *= glass_transmission(&at, path.direction);
-        leave_spot(&path, &at);
+void world_hit(const world *self, ray *paths, const ray_cone *cones, size_t count, spot *out) {
+    ray_hit found[BUNDLE_RAYS];
+    self->kernels->hit(&self->tree, paths, count, false, found);
+    for (size_t i = 0; i < count; i++) {
+        const ray_cone cone = cones ? cones[i] : (ray_cone){0};
+        ray rest = paths[i];
+        for (int layer = 0; !stops_at(&rest, &found[i], cone.width + cone.spread * paths[i].far, &out[i]) &&
+                            layer < MOST_LAYERS_PASSED;
+             layer++) {
+            leave_spot(&rest, &out[i]);
+            self->kernels->hit(&self->tree, &rest, 1, false, &found[i]);
+            paths[i].far += rest.far;
+        }
     }
-    return share;
+}
+
+void world_transmit(const world *self, ray *paths, size_t count, bool unbent_through_glass, vec *lights) {
+    if (self->all_opaque) {
+        ray_hit found[BUNDLE_RAYS];
+        self->kernels->hit(&self->tree, paths, count, true, found);
+        for (size_t i = 0; i < count; i++)
+            lights[i] *= (float)!found[i].what;
+        return;
+    }
+    spot spots[BUNDLE_RAYS];
+    world_hit(self, paths, NULL, count, spots);
+    for (size_t i = 0; i < count; i++) {
+        spot *at = &spots[i];
+        for (int layer = 0; at->what && unbent_through_glass && at->what->look.kind == MATERIAL_GLASS &&
+                            !at->mist && layer < MOST_GLASS_PASSED;
+             layer++) {
+            lights[i] *= glass_transmission(at, paths[i].direction);
+            leave_spot(&paths[i], at);
+            world_hit(self, &paths[i], NULL, 1, at);
+        }
+        lights[i] *= (float)!at->what;
+    }
 }

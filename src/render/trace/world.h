@@ -47,11 +47,13 @@ typedef struct {
     float width, spread;
 } ray_cone;
 
-// The nearest place that the ray does not pass through. `far` becomes its distance.
-bool world_hit(const world *self, ray *path, ray_cone cone, spot *out);
+// For a bundle of rays, the nearest places that they do not pass through, whose distances become their `far`.
+// Where there is none, the object is NULL. `cones` may be NULL, for the finest detail.
+void world_hit(const world *self, ray *paths, const ray_cone *cones, size_t count, spot *out);
 
-// The share of the light that comes along the ray from beyond everything.
-vec world_transmit(const world *self, ray path, bool unbent_through_glass);
+// Multiplies the light that is to come along each of a bundle of rays, from beyond everything, by the share
+// that gets through. The rays are used up.
+void world_transmit(const world *self, ray *paths, size_t count, bool unbent_through_glass, vec *lights);
 
 // Starts the ray from the spot, on whichever side its direction leads to.
 static inline void leave_spot(ray *path, const spot *from) {
