@@ -22,6 +22,20 @@ simd_level simd_best_level(void);
 #define SIMD_CHOOSE(name) (&name##_baseline)
 #endif
 
+// Some processors take a hundred times as long over the tiniest floats, which this makes 0 on the present
+// thread. It returns what simd_restore_tiny takes.
+#ifdef __x86_64__
+static inline unsigned simd_drop_tiny(void) {
+    const unsigned before = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(before | 0x8040);
+    return before;
+}
+#define simd_restore_tiny(before) __builtin_ia32_ldmxcsr(before)
+#else
+#define simd_drop_tiny() 0U
+#define simd_restore_tiny(before) (void)(before)
+#endif
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -57,16 +57,17 @@ void geometry_collect(geometry *state, plan *drawn, const stp_scene *scene, cons
         if (layer->solid && layer->solid->patch_count > 0)
             collect_mesh(drawn, layer, scale);
         if (layer->placed)
-            g_array_append_vals(
-                state->strokes,
-                &(stroked_drawing){.lines = drawing_keep(layer->placed),
-                                   .to_scene = layer->to_scene,
-                                   .color = style->solid_color,
-                                   .width = style->line_width > 0 ? style->line_width : USUAL_LINE_WIDTH,
-                                   .opacity = style->opacity,
-                                   .is_overlay = layer_is_overlay(layer),
-                                   .on_ground = strcmp(style->drape, "ground") == 0},
-                1);
+            g_array_append_vals(state->strokes,
+                                &(stroked_drawing){.lines = drawing_keep(layer->placed),
+                                                   .to_scene = layer->to_scene,
+                                                   .color = style->solid_color,
+                                                   .width = style->line_width > 0    ? style->line_width
+                                                            : layer_is_camera(layer) ? USUAL_RAY_WIDTH
+                                                                                     : USUAL_LINE_WIDTH,
+                                                   .opacity = style->opacity,
+                                                   .is_overlay = layer_is_overlay(layer),
+                                                   .on_ground = strcmp(style->drape, "ground") == 0},
+                                1);
     }
     // A layer far away would cost an orthographic view the precision of its depths.
     box all = scene_bounds_around(scene, frame->camera.target), core = scene_core_bounds(scene);

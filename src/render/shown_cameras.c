@@ -4,7 +4,7 @@
 #include "scene/camera_shape.h"
 
 static const uint32_t NEAR_COLOR = 0xFFFFFFFF, FAR_COLOR = 0xFF3D7BFF, HIT_COLOR = 0xFFFFD60A;
-static const double USUAL_RAY_WIDTH = 1.25, HIT_WIDTHS = 2;
+static const double HIT_WIDTHS = 2;
 
 static void clear_rays(void *stroke) {
     drawing_release(((stroked_drawing *)stroke)->lines);
@@ -19,8 +19,7 @@ void cameras_collect(camera_set *set, const stp_scene *scene) {
     g_array_set_size(set->cameras, 0);
     for (size_t i = 0; i < scene->layers->len; i++) {
         const layer_entry *layer = scene_layer(scene, i);
-        if (layer->visible && layer->shape && layer->shape->kind == STP_SHAPE_CAMERA &&
-            layer->style.opacity >= 1 / 255.0)
+        if (layer->visible && layer_is_camera(layer) && layer->style.opacity >= 1 / 255.0)
             g_array_append_vals(
                 set->cameras,
                 &(shown_camera){camera_shape_grids(layer->shape), layer->to_scene,

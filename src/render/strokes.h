@@ -6,6 +6,7 @@
 #include "render/view.h"
 
 static const uint32_t PLAIN_LINE_COLOR = 0xFFFFC61A;
+static const double USUAL_RAY_WIDTH = 1.25;
 
 typedef struct {
     drawing *lines; // a reference

@@ -96,6 +96,10 @@ static inline bool layer_is_overlay(const layer_entry *layer) {
     return layer->lines && !layer->shape;
 }
 
+static inline bool layer_is_camera(const layer_entry *layer) {
+    return layer->shape && layer->shape->kind == STP_SHAPE_CAMERA;
+}
+
 // Where it is in the scene. Empty if it has nothing to draw.
 box layer_bounds(const layer_entry *layer);
 

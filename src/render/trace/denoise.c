@@ -142,6 +142,7 @@ static void do_rows(void *argument, size_t task, int worker) {
     (void)worker;
     const denoising copy = *(const denoising *)argument, *job = &copy;
     const int width = (int)job->exposed->stride;
+    const unsigned before = simd_drop_tiny();
     for (int y = (int)task * TASK_ROWS; y < MIN(((int)task + 1) * TASK_ROWS, job->exposed->height); y++) {
         for (int plane = 0; job->round == -2 && plane < DENOISE_PLANES; plane++) {
             memset(at(job, plane, -MARGIN, y), 0, MARGIN * sizeof(float));
@@ -158,6 +159,7 @@ static void do_rows(void *argument, size_t task, int worker) {
                 recombine(job, x, y);
         }
     }
+    simd_restore_tiny(before);
 }
 
 static bool denoise(sensor *exposed, ray_cone pixel, pool *workers) {

@@ -4,15 +4,20 @@
 #include "render/trace/dice.h"
 #include "render/trace/ray.h"
 
-// Evenly within the unit circle. Squares map to rings, so that strata keep their shape.
-static inline vec in_disc(roll chance) {
-    const float a = 2 * chance.u - 1, b = 2 * chance.v - 1;
-    const bool wide = fabsf(a) > fabsf(b);
-    const float radius = wide ? a : b, angle = PI / 4 * (wide ? b : a) / (radius + 1e-30F),
-                square = angle * angle,
-                sine = angle * (1 + square * (-1 / 6.0F + square * (1 / 120.0F - square / 5040))),
-                cosine = 1 + square * (-0.5F + square * (1 / 24.0F - square / 720));
-    return (vec){wide ? cosine : sine, wide ? sine : cosine} * radius;
+// The cosine and the sine of a share of a turn, from the series for half the angle.
+static inline vec on_circle(float share) {
+    const float half = PI * (share - 0.5F), square = half * half, fourth = square * square;
+    const vec series = (vec){1, 1} + (vec){-1 / 2.0F, -1 / 6.0F} * square +
+                       ((vec){1 / 24.0F, 1 / 120.0F} + (vec){-1 / 720.0F, -1 / 5040.0F} * square +
+                        (vec){2.3e-5F, 2.6e-6F} * fourth) *
+                           fourth;
+    const float cosine = series[0], sine = series[1] * half;
+    return (vec){cosine * cosine - sine * sine, 2 * cosine * sine};
+}
+
+// For one that is nearly of length 1 already.
+static inline vec polish(vec direction) {
+    return direction * (1.5F - 0.5F * dot(direction, direction));
 }
 
 // Three unit vectors at right angles.
@@ -43,11 +48,9 @@ typedef struct {
 
 static inline vec in_cone(cone within, roll chance) {
     const basis axes = basis_around(within.axis);
-    vec own = in_disc(chance);
-    const float drop = dot(own, own) * within.depth;
-    own *= sqrtf(within.depth * MAX(2 - drop, 0));
-    own[2] = 1 - drop;
-    return from_basis(&axes, own);
+    const float drop = chance.u * within.depth;
+    return polish(from_basis(&axes, on_circle(chance.v) * sqrtf(drop * MAX(2 - drop, 0))) +
+                  within.axis * (1 - drop));
 }
 
 static inline bool cone_holds(cone within, vec direction) {

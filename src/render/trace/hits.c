@@ -122,7 +122,7 @@ static void hit_cloud(bundle *job, const cloud_queue *queue) {
             continue;
         const float ahead = dot(relative_to(cloud->middle, path->origin), path->direction) -
                             1.01F * (float)cloud->reach,
-                    skipped = job->skipped[*index] = MAX(ahead, 0);
+                    skipped = job->skipped[*index] = max_f32(all_f32(ahead), all_f32(0))[0];
         double start[3];
         move_along(start, path->origin, path->direction, skipped);
         if (walk_add(&walk, *index, relative_to(start, cloud->points->origin), path->direction,
@@ -177,9 +177,11 @@ static void hit_objects(const object_tree *tree, ray *paths, size_t count, bool 
     walk_begin(&walk, &tree->root);
     for (size_t i = 0; i < count; i++) {
         out[i].what = NULL;
-        if (walk_add(&walk, i, relative_to(paths[i].origin, tree->origin), paths[i].direction,
-                     paths[i].far) ||
-            i + 1 == count)
+        if (tree->only_cloud)
+            queue_for_cloud(&job, tree->only_cloud, (uint8_t)i);
+        else if (walk_add(&walk, i, relative_to(paths[i].origin, tree->origin), paths[i].direction,
+                          paths[i].far) ||
+                 i + 1 == count)
             walk_run(&walk, false, hit_object, &job);
     }
     empty_queues(&job);

@@ -36,6 +36,7 @@ struct object {
 typedef struct {
     branch root;
     double origin[3];
+    const object *only_cloud; // if there is nothing else
 } object_tree;
 
 typedef struct {

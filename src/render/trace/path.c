@@ -55,7 +55,8 @@ static uint32_t luck_of(walker *self) {
 static void leave_camera(walker *self) {
     const path_setup *setup = self->setup;
     const roll place = setup->jittered ? roll_pair(&self->chances) : (roll){0.5F, 0.5F};
-    const vec lens = setup->lens_radius > 0 ? in_disc(roll_pair(&self->chances)) : gray(0);
+    const roll on_lens = setup->lens_radius > 0 ? roll_pair(&self->chances) : (roll){0};
+    const vec lens = on_lens.u > 0 ? on_circle(on_lens.v) * sqrtf(on_lens.u) : gray(0);
     double direction[3], *origin = self->path->origin;
     stp_grids_ray(&setup->grids, self->out->x + 0.5 + jitter(place.u), self->out->y + 0.5 + jitter(place.v),
                   (double[2]){lens[0] * setup->lens_radius, lens[1] * setup->lens_radius}, origin, direction);
@@ -104,7 +105,7 @@ static vec gain_from(const walker *self, const spot *at, vec direction, float de
 
 static void ask_sun(walker *self, const spot *at) {
     const sky *heavens = self->setup->heavens;
-    const vec direction = unit(in_cone(heavens->sun, roll_pair(&self->chances)));
+    const vec direction = in_cone(heavens->sun, roll_pair(&self->chances));
     send_to_light(self, TO_SUN, at, direction,
                   gain_from(self, at, direction, cone_density(heavens->sun)) * heavens->sunlight);
 }
@@ -129,7 +130,7 @@ static void ask_lamp(walker *self, const spot *at) {
     for (float chance = roll_pair(&self->chances).u; lamp < last && (chance -= (*lamp)->lamp_share) >= 0;)
         lamp++;
     const cone towards = cone_to_lamp(*lamp, at->position);
-    const vec direction = unit(in_cone(towards, roll_pair(&self->chances)));
+    const vec direction = in_cone(towards, roll_pair(&self->chances));
     self->queues[TO_LAMP].lamps[self->queues[TO_LAMP].count] = *lamp;
     send_to_light(
         self, TO_LAMP, at, direction,
@@ -281,15 +282,16 @@ void path_trace(const path_setup *setup, path_sample *samples, size_t count) {
     light_queue queues[LIGHT_KINDS];
     for (int kind = 0; kind < LIGHT_KINDS; kind++)
         queues[kind].count = 0;
+    const walker fresh = {setup, queues, .share = gray(1)};
     for (size_t i = 0; i < count; i++) {
         going[i] = &walkers[i];
         samples[i].light = samples[i].albedo = samples[i].normal = samples[i].seen = gray(0);
         samples[i].hits = false;
-        walkers[i] =
-            (walker){setup,           queues,
-                     &paths[i],       &pixels[i],
-                     &samples[i],     dice_for(setup->seed, samples[i].x, samples[i].y, samples[i].number),
-                     .share = gray(1)};
+        walkers[i] = fresh;
+        walkers[i].path = &paths[i];
+        walkers[i].pixel = &pixels[i];
+        walkers[i].out = &samples[i];
+        walkers[i].chances = dice_for(setup->seed, samples[i].x, samples[i].y, samples[i].number);
         leave_camera(&walkers[i]);
     }
     for (size_t left; count > 0; count = left) {

@@ -33,7 +33,7 @@ static float mirror_density(const spot *at, vec arrival, vec direction) {
 
 static float lobe_density(const spot *at, vec arrival, vec direction) {
     return at->what->look.kind == MATERIAL_METAL ? mirror_density(at, arrival, direction)
-                                                 : MAX(dot(direction, at->shading), 0) / PI;
+                                                 : MAX(dot(direction, at->shading), 0) * (1 / PI);
 }
 
 static vec weight_towards(const spot *at, vec arrival, vec direction) {
@@ -102,18 +102,18 @@ static bounce through_glass(const spot *at, vec arrival, vec facet, bool inside,
 bounce scatter(const spot *at, vec arrival, bool inside, dice *chances) {
     const roll chance = roll_pair(chances);
     if (at->mist)
-        return scatter_towards(at, arrival, unit(in_cone((cone){{0, 0, 1}, 2}, chance)));
+        return scatter_towards(at, arrival, in_cone((cone){{0, 0, 1}, 2}, chance));
     if (at->what->look.kind == MATERIAL_GLASS)
         return through_glass(at, arrival, choose_facet(at, arrival, chance), inside, roll_pair(chances).u);
-    vec direction = in_disc(chance);
+    vec direction;
     if (at->what->look.kind == MATERIAL_METAL) {
         direction = mirrored(arrival, choose_facet(at, arrival, chance));
     } else {
         const basis axes = basis_around(at->shading);
-        direction[2] = sqrtf(MAX(1 - dot(direction, direction), 1e-6F));
-        direction = from_basis(&axes, direction);
+        direction =
+            from_basis(&axes, on_circle(chance.v) * sqrtf(chance.u)) + at->shading * sqrtf(1 - chance.u);
     }
-    direction = onto_side(unit(direction), at->normal);
+    direction = onto_side(polish(direction), at->normal);
     return scatters_widely(at) ? scatter_towards(at, arrival, direction)
                                : (bounce){direction, weight_towards(at, arrival, direction), 0};
 }

@@ -124,7 +124,9 @@ static void expose_tile(void *argument, size_t tile, int worker) {
         job->cancelled = !progress_report(job->progress, fmin(fmax(done, spent), 1), NULL);
         job->stopped = job->cancelled || spent >= 1;
     }
+    const unsigned before = simd_drop_tiny();
     sensor_expose(job->exposed, tile, job->stopped ? job->fills : job->samples, &job->setup);
+    simd_restore_tiny(before);
 }
 
 static void run_pass(tracer *self, exposure *job, uint32_t more, pool *workers) {

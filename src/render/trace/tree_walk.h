@@ -38,14 +38,14 @@ ALWAYS_INLINE bool walk_add(tree_walk *walk, size_t index, vec origin, vec direc
     ray_walker *walker = &walk->walkers[walk->count];
     uint32_t *stack = walk->stacks + walk->count++ * walk->stack_size;
     const vec slopes = 1 / (direction + 1e-25F);
-    *walker = (ray_walker){origin,
-                           direction,
-                           slopes,
-                           -origin * slopes,
-                           .bottom = stack + 1,
-                           .top = stack + 2,
-                           .far = far,
-                           .index = (uint8_t)index};
+    walker->origin = origin;
+    walker->direction = direction;
+    walker->slopes = slopes;
+    walker->offsets = -origin * slopes;
+    walker->bottom = stack + 1;
+    walker->top = stack + 2;
+    walker->far = far;
+    walker->index = (uint8_t)index;
     for (size_t axis = 0; axis < 3; axis++)
         walker->near_planes[axis] = (uint8_t)((2 * axis + (slopes[axis] < 0)) * sizeof(f32x8));
     stack[STACK_ROOM] = END_TAG;

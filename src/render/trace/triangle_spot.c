@@ -104,7 +104,9 @@ static vec smooth_normal(const hit_triangle *on, const object *self) {
 void describe_triangle(const ray *path, const ray_hit *found, float pixel, spot *out) {
     const object *self = found->what;
     const triangle_run *run = self->solid.run;
-    hit_triangle on = {self->solid.planned, run->first_patch * PATCH_TRIANGLES + found->item,
+    hit_triangle on = {self->solid.planned,
+                       (size_t)run->patches[found->item / PATCH_TRIANGLES] * PATCH_TRIANGLES +
+                           found->item % PATCH_TRIANGLES,
                        .weights = {1 - found->u - found->v, found->u, found->v}};
     double own[3][3], sides[2][3], across[3], normal[3], rounding = 0;
     for (int corner = 0; corner < 3; corner++) {

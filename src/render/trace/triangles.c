@@ -1,5 +1,6 @@
 #include "render/trace/triangles.h"
 
+#include "base/select.h"
 #include "base/shared_library.h"
 #include "render/trace/triangle_spot.h"
 
@@ -7,14 +8,14 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { RUN_PATCHES = 2048 };
+enum { RUN_PATCHES = 6144 };
 
 #define EMBREE_FUNCTIONS(X)                                                                                  \
     X(rtcNewDevice)                                                                                          \
     X(rtcGetDeviceError)                                                                                     \
-    X(rtcNewScene) X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcReleaseScene) X(rtcNewGeometry)                \
-        X(rtcSetSharedGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry)        \
-            X(rtcIntersect1) X(rtcOccluded1)
+    X(rtcNewScene)                                                                                           \
+    X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcReleaseScene) X(rtcNewGeometry) X(rtcSetSharedGeometryBuffer) \
+        X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1) X(rtcOccluded1)
 
 static struct { EMBREE_FUNCTIONS(SHARED_FUNCTION_MEMBER) } embree;
 static RTCDevice device;
@@ -38,9 +39,9 @@ static void list_corners(const traced_mesh *mesh, triangle_run *run) {
     // Embree leaves out the spare places, whose vertices do not exist.
     memset(run->corners, 0xFF, (run->patch_count * PATCH_TRIANGLES + 1) * sizeof *run->corners);
     for (size_t i = 0; i < run->patch_count; i++) {
-        for (size_t place = 0; place < shape->patches[run->first_patch + i].triangle_count; place++) {
+        for (size_t place = 0; place < shape->patches[run->patches[i]].triangle_count; place++) {
             const uint32_t *corners =
-                shape->mesh->triangles[shape->triangles[(run->first_patch + i) * PATCH_TRIANGLES + place]];
+                shape->mesh->triangles[shape->triangles[(size_t)run->patches[i] * PATCH_TRIANGLES + place]];
             memcpy(run->corners[i * PATCH_TRIANGLES + place], corners, sizeof *run->corners);
             for (int corner = 0; corner < 3; corner++) {
                 const float *at = mesh->vertices[corners[corner]];
@@ -57,14 +58,10 @@ static void build_run(void *argument, size_t index, int worker) {
         job->cancelled = true;
     if (job->cancelled || job->failed)
         return;
-    const size_t first = index * RUN_PATCHES, count = MIN(RUN_PATCHES, mesh->shape->patch_count - first);
     triangle_run *run = &mesh->runs[index];
-    *run = (triangle_run){embree.rtcNewScene(device),
-                          first,
-                          count,
-                          g_try_malloc_n(count * PATCH_TRIANGLES + 1, sizeof *run->corners),
-                          box_empty(),
-                          (const float(*)[3])mesh->vertices};
+    const size_t count = run->patch_count;
+    run->scene = embree.rtcNewScene(device);
+    run->corners = g_try_malloc_n(count * PATCH_TRIANGLES + 1, sizeof *run->corners);
     RTCGeometry geometry =
         run->scene && run->corners ? embree.rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE) : NULL;
     if (geometry) {
@@ -82,6 +79,42 @@ static void build_run(void *argument, size_t index, int worker) {
     }
     if (embree.rtcGetDeviceError(device) != RTC_ERROR_NONE || !geometry)
         job->failed = true;
+}
+
+typedef struct {
+    int32_t corner[3];
+    uint32_t index;
+} placed_patch;
+
+#define PATCH_CORNER(item) (item).corner[axis]
+DEFINE_SELECT(select_patch, placed_patch, PATCH_CORNER)
+
+static void cut_into_runs(traced_mesh *mesh, placed_patch *all, size_t first, size_t count) {
+    if (count <= RUN_PATCHES) {
+        for (size_t i = first; i < first + count; i++)
+            mesh->patches[i] = all[i].index;
+        mesh->runs[mesh->run_count++] = (triangle_run){
+            NULL, mesh->patches + first, count, NULL, box_empty(), (const float(*)[3])mesh->vertices};
+        return;
+    }
+    box bounds = box_empty();
+    for (const placed_patch *each = all + first; each < all + first + count; each++)
+        box_add(&bounds, (double[3]){each->corner[0], each->corner[1], each->corner[2]});
+    select_patch(all + first, count, count / 2, box_longest_axis(&bounds));
+    cut_into_runs(mesh, all, first, count / 2);
+    cut_into_runs(mesh, all, first + count / 2, count - count / 2);
+}
+
+static void make_runs(traced_mesh *mesh) {
+    const size_t count = mesh->shape->patch_count;
+    g_autofree placed_patch *all = g_new(placed_patch, count);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(all[i].corner, mesh->shape->boxes[i].min, sizeof all[i].corner);
+        all[i].index = i;
+    }
+    mesh->patches = g_new(uint32_t, count);
+    mesh->runs = g_new(triangle_run, 2 * count / RUN_PATCHES + 1);
+    cut_into_runs(mesh, all, 0, count);
 }
 
 // From the mesh's middle, and scaled by a power of two to about 1, since Embree's floats have a narrow range.
@@ -110,15 +143,13 @@ traced_mesh *traced_mesh_create(surface *shape, pool *workers, const stp_progres
         return NULL;
     }
     traced_mesh *mesh = g_new(traced_mesh, 1);
-    const size_t runs = (shape->patch_count + RUN_PATCHES - 1) / RUN_PATCHES;
     *mesh = (traced_mesh){.shape = surface_keep(shape),
-                          .vertices = g_try_malloc0_n(shape->mesh->vertex_count + 1, sizeof *mesh->vertices),
-                          .runs = g_new0(triangle_run, runs),
-                          .run_count = runs};
+                          .vertices = g_try_malloc0_n(shape->mesh->vertex_count + 1, sizeof *mesh->vertices)};
+    make_runs(mesh);
     mesh_job job = {mesh, progress, .failed = !mesh->vertices};
     if (mesh->vertices)
         place_vertices(mesh);
-    pool_run(workers, runs, build_run, &job);
+    pool_run(workers, mesh->run_count, build_run, &job);
     if (!job.failed && !job.cancelled)
         return mesh;
     (void)(job.cancelled ? FAIL(error, STP_ERROR_CANCELLED, "cancelled")
@@ -134,6 +165,7 @@ void traced_mesh_free(traced_mesh *mesh) {
         g_free(run->corners);
     }
     surface_release(mesh->shape);
+    g_free(mesh->patches);
     g_free(mesh->runs);
     g_free(mesh->vertices);
     g_free(mesh);

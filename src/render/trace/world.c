@@ -178,6 +178,8 @@ static bool grow_tree(world *self, const double origin[3]) {
         branches[i] = bough_of_leaf(each, to_vec(low) - margin, to_vec(high) + margin).branches[0];
     }
     self->tree.root = tree_over(branches, self->objects->len, &self->store);
+    self->tree.only_cloud =
+        self->objects->len == 1 && !object_at(self, 0)->kind->hit ? object_at(self, 0) : NULL;
     return !self->store.failed;
 }
 
