@@ -1,15 +1,18 @@
 #include "window/commands.h"
 
+#include "window/camera_layer.h"
 #include "window/editing.h"
 #include "window/file_dialogs.h"
 #include "window/focus.h"
 #include "window/history.h"
+#include "window/lens.h"
 #include "window/matrix_panel.h"
 #include "window/new_shape.h"
 #include "window/opening.h"
 #include "window/render_command.h"
 #include "window/shortcuts.h"
 #include "window/side_panel.h"
+#include "window/style_editing.h"
 #include "window/task.h"
 #include "window/url_dialog.h"
 #include "window/viewpoints.h"
@@ -153,7 +156,7 @@ static bool auto_rotates(const window *owner, const command *self) {
 static void add_viewpoint(window *owner, const command *self) {
     (void)self;
     viewpoints_add_present(owner->model);
-    side_panel_show_views(owner->side_panel);
+    side_panel_show_page(owner->side_panel, "views");
 }
 
 static void play(window *owner, const command *self) {
@@ -172,6 +175,20 @@ static void copy_matrix(window *owner, const command *self) {
 
 static void add_shape(window *owner, const command *self) {
     add_shape_in_view(owner->camera, (stp_shape_kind)self->number);
+}
+
+static void add_camera(window *owner, const command *self) {
+    (void)self;
+    camera_layer_add(owner->camera);
+}
+
+static void look_through(window *owner, const command *self) {
+    (void)self;
+    camera_layer_look_through(owner->camera);
+}
+
+static bool has_selected_camera(const window *owner, const command *self) {
+    return has_layers(owner, self) && layer_is_camera(viewer_selected(owner->model));
 }
 
 static bool uses_tool(const window *owner, const command *self) {
@@ -251,7 +268,7 @@ static const char *color_of(const command *self) {
 }
 
 static void set_color(window *owner, const command *self) {
-    viewer_set_color(owner->model, color_of(self));
+    edit_color(owner->model, color_of(self));
 }
 
 static bool uses_color(const window *owner, const command *self) {
@@ -276,25 +293,45 @@ static bool has_classes(const window *owner, const command *self) {
 static void step_point_size(window *owner, const command *self) {
     const stp_option *option = stp_style_option("point-size");
     double size = round(owner->model->chosen.style.point_size) + self->number;
-    viewer_set_style_number(owner->model, option->name, CLAMP(size, option->min, option->max));
+    edit_option_number(owner->model, option->name, CLAMP(size, option->min, option->max));
 }
 
 static void adapt_point_size(window *owner, const command *self) {
     (void)self;
-    viewer_set_style(owner->model, "point-size", "auto");
+    edit_option(owner->model, "point-size", "auto");
 }
 
 // The command has the option's name.
 static void switch_option(window *owner, const command *self) {
     char now[STP_FILTER_SIZE];
     stp_option_text(stp_style_option(self->name), &owner->model->chosen.style, now);
-    viewer_set_style(owner->model, self->name, strcmp(now, "true") == 0 ? "false" : "true");
+    edit_option(owner->model, self->name, strcmp(now, "true") == 0 ? "false" : "true");
 }
 
 static void switch_background(window *owner, const command *self) {
     (void)self;
     bool is_white = owner->model->chosen.style.background == UINT32_MAX;
-    viewer_set_style(owner->model, "background", is_white ? "black" : "white");
+    edit_option(owner->model, "background", is_white ? "black" : "white");
+}
+
+static bool uses_rays(const window *owner, const command *self) {
+    (void)self;
+    return viewer_uses_rays(owner->model);
+}
+
+static void switch_tracing(window *owner, const command *self) {
+    viewer_set_tracing(owner->model, !uses_rays(owner, self));
+}
+
+static void focus_lens(window *owner, const command *self) {
+    (void)self;
+    lens_focus(owner->camera);
+}
+
+static void show_light_page(window *owner, const command *self) {
+    (void)self;
+    gtk_widget_show(owner->side_panel);
+    side_panel_show_page(owner->side_panel, "light");
 }
 
 static bool shows_side_panel(const window *owner, const command *self) {
@@ -329,6 +366,7 @@ static const command COMMANDS[] = {
     {"rotate", "Layer", "Rotate by dragging", "k", switch_tool, can_pose, uses_tool, TOOL_ROTATE},
     {"scale", "Layer", "Scale by dragging", "z", switch_tool, can_pose, uses_tool, TOOL_SCALE},
     {"reset-pose", "Layer", "Put the layer back", NULL, reset_pose, can_pose, NULL, 0},
+    {"look-through", "Layer", "See what this camera sees", NULL, look_through, has_selected_camera, NULL, 0},
     {"rename", "Layer", "Rename", "F2", rename_layer, has_layers, NULL, 0},
     {"copy-layer-matrix", "Layer", "Copy the layer's matrix", NULL, copy_matrix, can_pose, NULL,
      MATRIX_OF_LAYER},
@@ -352,6 +390,7 @@ static const command COMMANDS[] = {
     {"add-plane", "Add", "Plane", NULL, add_shape, NULL, NULL, STP_SHAPE_PLANE},
     {"add-cylinder", "Add", "Cylinder", NULL, add_shape, NULL, NULL, STP_SHAPE_CYLINDER},
     {"add-label", "Add", "Label", NULL, add_shape, NULL, NULL, STP_SHAPE_LABEL},
+    {"add-camera", "Add", "Camera", NULL, add_camera, has_content, NULL, 0},
 
     {"side-panel", "Window", "Side panel", "F9", switch_side_panel, NULL, shows_side_panel, 0},
     {"full-screen", "Window", "Full screen", "F11", switch_full_screen, NULL, NULL, 0},
@@ -377,7 +416,11 @@ static const command COMMANDS[] = {
     {"copy-camera-matrix", "Views", "Copy the camera's matrix", NULL, copy_matrix, has_content, NULL,
      MATRIX_OF_CAMERA},
 
-    {"color-rgb", "Appearance", "Colour by RGB", "r", set_color, has_rgb, uses_color, 0},
+    {"trace", "Appearance", "Path tracing", "r", switch_tracing, has_layers, uses_rays, 0},
+    {"focus-lens", "Appearance", "Focus on the cursor or the pivot", "<Shift>f", focus_lens, uses_rays, NULL,
+     0},
+    {"light-page", "Appearance", "Sky, sun and lens", NULL, show_light_page, has_layers, NULL, 0},
+    {"color-rgb", "Appearance", "Colour by RGB", "<Shift>r", set_color, has_rgb, uses_color, 0},
     {"color-height", "Appearance", "Colour by height", "h", set_color, has_points, uses_color, 0},
     {"color-intensity", "Appearance", "Colour by intensity", "i", set_color, has_intensity, uses_color, 0},
     {"color-class", "Appearance", "Colour by class", "c", set_color, has_classes, uses_color, 0},
@@ -395,6 +438,8 @@ static const command COMMANDS[] = {
     {"demo-town", "Files", "Open a generated survey", NULL, open_demo, NULL, NULL, 0},
     {"demo-shapes", "Files", "Open a scene of coloured shapes", NULL, open_demo, NULL, NULL, 0},
     {"demo-phantom", "Files", "Open a generated CT scan", NULL, open_demo, NULL, NULL, 0},
+    {"demo-spheres", "Files", "Open a path-traced scene", NULL, open_demo, NULL, NULL, 0},
+    {"demo-rays", "Files", "Open a scene with a camera and its rays", NULL, open_demo, NULL, NULL, 0},
     {"save-scene", "Files", "Save scene", "<Primary>s", save_scene, has_layers, NULL, 0},
     {"save-scene-as", "Files", "Save scene as", "<Primary><Shift>s", save_scene_as, has_layers, NULL, 0},
     {"save-picture", "Files", "Save picture", "<Primary>p", save, has_content, NULL, 0},

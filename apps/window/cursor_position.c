@@ -50,7 +50,7 @@ static void on_due(void *user) {
     } else if (self->inside && !self->picking && !view_is_sharpening(self->view)) {
         self->picking = true;
         self->outdated = false;
-        view_pick(self->view, self->x, self->y, PICK_RADIUS, on_picked, self);
+        view_pick_in_passing(self->view, self->x, self->y, PICK_RADIUS, on_picked, self);
     }
 }
 

@@ -83,18 +83,54 @@ static void forget_presence(viewer *model, void *replaced) {
         stp_scene_remove(model->scene, layer->id);
 }
 
+static void exchange_shape(viewer *model, void *replaced) {
+    layer_presence *pair = replaced;
+    bool first_leaves = !pair[0].aside;
+    exchange_presence(model, &pair[!first_leaves]);
+    exchange_presence(model, &pair[first_leaves]);
+}
+
+static void forget_shape(viewer *model, void *replaced) {
+    for (int i = 0; i < 2; i++)
+        forget_presence(model, (layer_presence *)replaced + i);
+}
+
 static const change_kind POSE = {exchange_pose, NULL}, STYLE = {exchange_style, NULL},
-                         PRESENCE = {exchange_presence, forget_presence};
+                         PRESENCE = {exchange_presence, forget_presence},
+                         SHAPE = {exchange_shape, forget_shape};
+
+static stp_layer_id add_shape(viewer *model, const stp_shape *shape, const stp_pose *pose) {
+    stp_error error;
+    stp_layer_id id = stp_scene_add_shape(model->scene, shape, pose, &error);
+    if (settle(model, id != 0, &error) && shape->kind == STP_SHAPE_CAMERA)
+        g_hash_table_insert(model->cameras, GUINT_TO_POINTER(id), g_memdup2(shape, sizeof *shape));
+    return id;
+}
 
 void edit_add_shape(viewer *model, const stp_shape *shape, const stp_pose *pose) {
-    stp_error error;
-    layer_presence added = {.id = stp_scene_add_shape(model->scene, shape, pose, &error)};
-    if (!settle(model, added.id != 0, &error))
+    layer_presence added = {.id = add_shape(model, shape, pose)};
+    if (!added.id)
         return;
     history_record(model,
                    (history_step){&PRESENCE, "adding a shape", .replaced = g_memdup2(&added, sizeof added)});
     viewer_refresh(model);
     viewer_select(model, added.id);
+}
+
+void edit_replace_shape(viewer *model, stp_shape shape) {
+    const stp_layer_info old = *viewer_selected(model);
+    stp_pose pose;
+    stp_error error;
+    stp_layer_get_pose(model->scene, old.id, &pose);
+    shape.name = old.name;
+    layer_presence pair[2] = {{.id = old.id}, {.id = add_shape(model, &shape, &pose)}};
+    if (!pair[1].id)
+        return;
+    stp_layer_set_style(model->scene, pair[1].id, &model->layer_style, &error);
+    stp_scene_set_visible(model->scene, pair[1].id, old.visible);
+    exchange_presence(model, &pair[0]);
+    history_record(model,
+                   (history_step){&SHAPE, "a change of shape", .replaced = g_memdup2(pair, sizeof pair)});
 }
 
 void edit_remove(viewer *model, stp_layer_id id) {

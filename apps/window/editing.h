@@ -11,6 +11,7 @@ void edit_stand_on(viewer *model, stp_layer_id id, const double place[3]); // in
 void edit_layer_style(viewer *model, stp_layer_id id, const stp_layer_style *style);
 
 // These are for the selected layer.
+void edit_replace_shape(viewer *model, stp_shape shape); // it keeps its name, place and style
 void edit_name(viewer *model, const char *name);
 void edit_layer_option(viewer *model, const stp_option *option, const char *value);
 bool can_pose_layer(const viewer *model);

@@ -6,6 +6,7 @@
 #include "window/saving.h"
 #include "window/widgets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char POINTS[] = "las laz", MESHES[] = "ply obj stl off gltf glb fbx dae 3mf",
@@ -57,27 +58,60 @@ void ask_to_open(window *owner, GtkFileChooserAction action) {
 
 static void on_save_response(GtkFileChooser *chooser, int response, window *owner) {
     g_autofree char *path = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
-    if (path)
-        save_picture(owner->model, owner->view, path);
+    if (!path)
+        return;
+    const char *size = gtk_file_chooser_get_choice(chooser, "size");
+    char *cross = NULL;
+    int width = (int)strtol(size ? size : "", &cross, 10);
+    save_picture(owner->view, path, width, width > 0 ? (int)strtol(cross + 1, NULL, 10) : 0);
 }
 
 // It suggests the name of the scene, or else of its first layer.
-static void ask_to_save(window *owner, const char *title, const char *kind, const char *extension,
-                        GCallback on_response) {
+static GtkFileChooser *new_save_dialog(window *owner, const char *title, const char *extension,
+                                       GCallback on_response) {
     GtkFileChooser *chooser = new_dialog(owner, title, GTK_FILE_CHOOSER_ACTION_SAVE, on_response);
     gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
-    add_file_filter(chooser, kind, extension);
     g_autofree char *stem = document_name(owner->model);
     char *dot = strrchr(g_strdelimit(stem, "/", '-'), '.');
     if (dot)
         *dot = '\0';
     g_autofree char *name = g_strconcat(stem, ".", extension, NULL);
     gtk_file_chooser_set_current_name(chooser, name);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+    return chooser;
+}
+
+static void offer_sizes(GtkFileChooser *chooser, const view *shown) {
+    frame_request now = view_frame(shown, STP_DETAIL_COMPLETE);
+    const struct {
+        const char *name;
+        int width, height;
+    } sizes[] = {{"As on the screen", now.width, now.height},
+                 {"Twice the view", 2 * now.width, 2 * now.height},
+                 {"Four times the view", 4 * now.width, 4 * now.height},
+                 {"Full HD", 1920, 1080},
+                 {"4K", 3840, 2160}};
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new(), labels = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        g_autofree char *id = g_strdup_printf("%dx%d", sizes[i].width, sizes[i].height);
+        g_autofree char *label =
+            g_strdup_printf("%s, %d × %d", sizes[i].name, sizes[i].width, sizes[i].height);
+        g_strv_builder_add(ids, i == 0 ? "view" : id);
+        g_strv_builder_add(labels, label);
+    }
+    g_auto(GStrv) all_ids = g_strv_builder_end(ids), all_labels = g_strv_builder_end(labels);
+    gtk_file_chooser_add_choice(chooser, "size", "Size", (const char **)all_ids, (const char **)all_labels);
+    gtk_file_chooser_set_choice(chooser, "size", "view");
 }
 
 void ask_to_save_picture(window *owner) {
-    ask_to_save(owner, "Save picture", "PNG pictures", "png", G_CALLBACK(on_save_response));
+    GtkFileChooser *chooser = new_save_dialog(owner, "Save picture", "png", G_CALLBACK(on_save_response));
+    if (viewer_uses_rays(owner->model))
+        add_file_filter(chooser, "PNG, JPEG, PPM, EXR, TIFF, PFM, HDR",
+                        "png jpg jpeg ppm exr tif tiff pfm hdr");
+    else
+        add_file_filter(chooser, "PNG, JPEG, PPM", "png jpg jpeg ppm");
+    offer_sizes(chooser, owner->view);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
 static void on_save_scene_response(GtkFileChooser *chooser, int response, window *owner) {
@@ -93,7 +127,10 @@ static void on_save_scene_response(GtkFileChooser *chooser, int response, window
 }
 
 void ask_to_save_scene(window *owner) {
-    ask_to_save(owner, "Save scene", "Scenes", SCENES, G_CALLBACK(on_save_scene_response));
+    GtkFileChooser *chooser =
+        new_save_dialog(owner, "Save scene", SCENES, G_CALLBACK(on_save_scene_response));
+    add_file_filter(chooser, "Scenes", SCENES);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
 static void on_overwrite_response(GtkWidget *dialog, int response, window *owner) {

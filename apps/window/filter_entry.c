@@ -20,8 +20,7 @@ static void update(void *user) {
     bool is_entered = strcmp(typed, model->filter) == 0;
     const stp_error *problem = is_entered ? &model->filter_problem : &self->mistake;
     label_show_if_any(self->message, problem->code != STP_OK ? problem->message : "");
-    (problem->code != STP_OK ? gtk_style_context_add_class : gtk_style_context_remove_class)(
-        gtk_widget_get_style_context(self->entry), GTK_STYLE_CLASS_ERROR);
+    mark_as_mistaken(self->entry, problem->code != STP_OK);
     // The entry alone would suggest that the picture follows what it holds.
     g_autofree char *state =
         applied[0] ? g_strconcat("In force: ", applied, NULL) : g_strdup("No filter is in force");
@@ -55,13 +54,6 @@ static void on_edited(filter_entry *self) {
 static void on_cleared(filter_entry *self) {
     gtk_entry_set_text(GTK_ENTRY(self->entry), "");
     on_entered(self);
-}
-
-static GtkWidget *add_remark(GtkWidget *column, const char *classes) {
-    GtkWidget *label = wrapped_label_new("", classes);
-    gtk_label_set_max_width_chars(GTK_LABEL(label), 1);
-    box_add(column, label, false);
-    return label;
 }
 
 GtkWidget *filter_entry_new(viewer *model, const stp_option *option) {

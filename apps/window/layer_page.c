@@ -1,6 +1,7 @@
 #include "window/layer_page.h"
 
 #include "window/actions.h"
+#include "window/camera_controls.h"
 #include "window/editing.h"
 #include "window/matrix_panel.h"
 #include "window/option_control.h"
@@ -18,9 +19,24 @@ typedef struct {
     GtkWidget *rows[MOST_STYLE_OPTIONS]; // for each of stp_layer_options; NULL where a volume has its own
 } layer_page;
 
+static bool is_of_use_to_rays(const viewer *model, const char *name) {
+    const char *material = model->layer_style.material;
+    if (!model->chosen.style.trace || model->layer_style.wireframe ||
+        (model->volume && model->look.mode != STP_VOLUME_SURFACE))
+        return false;
+    bool glass = strcmp(material, "glass") == 0;
+    if (strcmp(name, "roughness") == 0)
+        return glass || strcmp(material, "metal") == 0;
+    if (strcmp(name, "glow") == 0)
+        return strcmp(material, "emitting") == 0;
+    return glass || strcmp(name, "refraction") != 0;
+}
+
 static bool is_of_use(const viewer *model, const stp_layer_info *layer, const stp_option *option) {
     if (!(option->kinds >> layer->kind & 1))
         return false;
+    if (option->for_rays)
+        return is_of_use_to_rays(model, option->name);
     if (strcmp(option->name, "spin-speed") == 0)
         return strcmp(model->layer_style.spin, "none") != 0;
     const stp_volume_mode mode = model->look.mode;
@@ -99,10 +115,11 @@ GtkWidget *layer_page_new(steering *camera) {
     g_object_set_data(G_OBJECT(page), "name-entry", self->name);
     add_labelled(page, labels, "Name", self->name);
     box_add(page, volume_controls_new(self->model, labels), false);
+    box_add(page, camera_controls_new(self->model, labels), false);
     self->place = add_place_section(page, camera);
     self->look = add_section(page, "Style", NULL);
     add_options(self, labels);
-    viewer_listen(self->model, CHANGED_SCENE | CHANGED_SELECTION, update, self);
+    viewer_listen(self->model, CHANGED_SCENE | CHANGED_SELECTION | CHANGED_STYLE, update, self);
     return page;
 }
 

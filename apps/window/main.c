@@ -22,8 +22,8 @@ typedef struct {
 
 static bool parse(program *self) {
     const GOptionEntry entries[] = {
-        {"demo", 0, 0, G_OPTION_ARG_FILENAME, &self->demo, "Open generated data: town, shapes or phantom",
-         "NAME"},
+        {"demo", 0, 0, G_OPTION_ARG_FILENAME, &self->demo,
+         "Open generated data: town, shapes, phantom, spheres or rays", "NAME"},
         {"timings", 0, 0, G_OPTION_ARG_NONE, &self->print_timings,
          "On exit, print how long things took, as JSON", NULL},
         G_OPTION_ENTRY_NULL,

@@ -22,12 +22,16 @@ static bool is_taken(const viewer *model, const char *name) {
     return false;
 }
 
+void name_new_shape(const viewer *model, stp_shape_kind kind, char name[STP_NAME_SIZE]) {
+    g_strlcpy(name, stp_shape_name(kind), STP_NAME_SIZE);
+    for (unsigned number = 2; is_taken(model, name); number++)
+        g_snprintf(name, STP_NAME_SIZE, "%s %u", stp_shape_name(kind), number);
+}
+
 static void add_shape(steering *camera, stp_shape_kind kind, const double place[3], double size) {
     viewer *model = camera->model;
     char name[STP_NAME_SIZE];
-    g_strlcpy(name, stp_shape_name(kind), sizeof name);
-    for (unsigned number = 2; is_taken(model, name); number++)
-        g_snprintf(name, sizeof name, "%s %u", stp_shape_name(kind), number);
+    name_new_shape(model, kind, name);
     stp_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {size, size, size}};
     stp_scene_to_world(model->scene, place, pose.position);
     steering_stay(camera);

@@ -1,11 +1,17 @@
 #include "window/option_control.h"
 
 #include "window/numbers.h"
+#include "window/style_editing.h"
+#include "window/text_chooser.h"
+#include "window/value_entry.h"
 #include "window/volume_editing.h"
 #include "window/widgets.h"
 
 #include <math.h>
 #include <string.h>
+
+// With as many steps as this, a slider would skip over the useful values.
+enum { TOO_MANY_STEPS = 1000 };
 
 typedef struct {
     viewer *model;
@@ -40,8 +46,10 @@ static void set(control *self, const char *value) {
         edit_preset(self->model, value);
     else if (is_of_layer(self))
         edit_layer_option(self->model, self->option, value);
+    else if (strcmp(self->option->name, "trace") == 0)
+        viewer_set_tracing(self->model, strcmp(value, "true") == 0);
     else
-        viewer_set_style(self->model, self->option->name, value);
+        edit_option(self->model, self->option->name, value);
 }
 
 static GtkWidget *add_part(control *self, int index, GtkWidget *part, bool expand) {
@@ -63,16 +71,41 @@ static void show_switch(control *self) {
 
 static void on_number_changed(GtkWidget *widget, control *self) {
     char text[STP_NUMBER_TEXT_SIZE];
-    stp_format_number(text, round_to(gtk_range_get_value(GTK_RANGE(self->parts[1])), self->option->step));
+    double value = round_to(gtk_range_get_value(GTK_RANGE(self->parts[1])), self->option->step);
+    stp_format_number(text, CLAMP(value, self->option->min, self->option->max));
     set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
 }
 
+static bool needs_entry(const control *self) {
+    return (self->option->max - self->option->min) / self->option->step >= TOO_MANY_STEPS;
+}
+
+static void on_number_entered(void *user, GtkWidget *entry, const char *text) {
+    (void)entry;
+    control *self = user;
+    g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
+    set(self, text[0] ? plain : self->option->default_value);
+}
+
+static int decimals_of(double step) {
+    char text[STP_NUMBER_TEXT_SIZE];
+    const char *point = strchr(stp_format_number(text, step), '.');
+    return point ? (int)strlen(point + 1) : 0;
+}
+
 static void build_number(control *self) {
+    if (needs_entry(self)) {
+        GtkWidget *entry =
+            add_part(self, 0, value_entry_new(self->option->label, on_number_entered, self), true);
+        gtk_entry_set_placeholder_text(GTK_ENTRY(entry), self->option->default_value);
+        return;
+    }
     gtk_box_set_spacing(GTK_BOX(self->box), 8);
     if (takes_auto(self))
         add_part(self, 0, check_box_new("Auto", G_CALLBACK(on_number_changed), self), false);
     GtkWidget *slider = gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, self->option->min,
                                                  self->option->max, self->option->step);
+    gtk_scale_set_digits(GTK_SCALE(slider), decimals_of(self->option->step));
     gtk_scale_set_value_pos(GTK_SCALE(slider), GTK_POS_RIGHT);
     gtk_range_set_increments(GTK_RANGE(slider), self->option->step, self->option->step);
     ignore_wheel(slider);
@@ -90,6 +123,11 @@ static void show_auto(control *self, bool automatic) {
 static void show_number(control *self) {
     double value = *(const double *)value_of(self);
     bool automatic = takes_auto(self) && value == 0;
+    char text[STP_NUMBER_TEXT_SIZE];
+    if (needs_entry(self)) {
+        value_entry_update(self->parts[0], automatic ? "" : stp_format_number(text, value));
+        return;
+    }
     show_auto(self, automatic);
     if (!automatic)
         gtk_range_set_value(GTK_RANGE(self->parts[1]), value);
@@ -171,6 +209,18 @@ static void show_choice(control *self) {
     gtk_combo_box_set_active_id(GTK_COMBO_BOX(self->parts[0]), value_of(self));
 }
 
+static void on_text_chosen(void *user, const char *text) {
+    set(user, text);
+}
+
+static void build_text(control *self) {
+    add_part(self, 0, text_chooser_new(self->option, on_text_chosen, self), true);
+}
+
+static void show_text(control *self) {
+    text_chooser_show(self->parts[0], value_of(self));
+}
+
 static void on_color_toggled(GtkWidget *button, control *self) {
     set(self, g_object_get_data(G_OBJECT(button), "choice"));
 }
@@ -199,7 +249,7 @@ static void show_named_colors(control *self) {
 }
 
 static void on_color_picked(GtkWidget *widget, control *self) {
-    g_autofree char *text = g_strdup_printf("#%06x", color_button_color(self->parts[1]) & 0xFFFFFF);
+    g_autofree char *text = color_button_text(self->parts[1]);
     set(self, widget == self->parts[0] && is_checked(widget) ? "auto" : text);
 }
 
@@ -242,7 +292,9 @@ static void ask_for_file(control *self) {
             widget_keep(self->box, gtk_file_chooser_native_new(self->option->label, toplevel,
                                                                GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL));
         gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->dialog), TRUE);
-        add_file_filter(GTK_FILE_CHOOSER(self->dialog), "Pictures", "png jpg jpeg bmp tga tif tiff");
+        add_file_filter(GTK_FILE_CHOOSER(self->dialog), "Pictures",
+                        self->option->for_rays ? "hdr exr pfm png jpg jpeg tif tiff"
+                                               : "png jpg jpeg bmp tga tif tiff");
         add_file_filter(GTK_FILE_CHOOSER(self->dialog), "All files", NULL);
         g_signal_connect(self->dialog, "response", G_CALLBACK(on_file_response), self);
     }
@@ -280,6 +332,7 @@ static const struct {
     [STP_OPTION_SWITCH] = {build_switch, show_switch}, [STP_OPTION_NUMBER] = {build_number, show_number},
     [STP_OPTION_RANGE] = {build_range, show_range},    [STP_OPTION_CHOICE] = {build_choice, show_choice},
     [STP_OPTION_COLOR] = {build_color, show_color},    [STP_OPTION_FILE] = {build_file, show_file},
+    [STP_OPTION_TEXT] = {build_text, show_text},
 };
 
 static void update(void *user) {

@@ -5,5 +5,5 @@
 
 #include <gtk/gtk.h>
 
-// For a switch, a number, a range, a choice, a colour or a file. Only a switch carries its own label.
+// For a switch, a number, a range, a choice, a text, a colour or a file. Only a switch has its own label.
 GtkWidget *option_control_new(viewer *model, const stp_option *option);

@@ -31,10 +31,15 @@ static void add_number(GString *command, const char *name, double number) {
 static void add_option(GString *command, const stp_option *option, const char *value) {
     if (strcmp(value, option->default_value) == 0)
         return;
+    g_autofree char *path = option->type == STP_OPTION_FILE ? g_canonicalize_filename(value, NULL) : NULL;
     if (option->type == STP_OPTION_SWITCH)
         g_string_append_printf(command, " --%s%s", strcmp(value, "true") == 0 ? "" : "no-", option->name);
     else
-        add_flag(command, option->name, value);
+        add_flag(command, option->name, path ? path : value);
+}
+
+static bool has_effect(const viewer *model, const stp_option *option) {
+    return !option->for_rays || viewer_uses_rays(model);
 }
 
 // The paths are absolute, so none can be taken for a flag, and a URL is without its secrets.
@@ -143,10 +148,16 @@ static bool add_files_and_flags(GString *command, const view *shown) {
     add_flag(command, "crs", model->given.crs);
     add_flag(command, "z-unit", model->given.height_unit);
     char text[STP_FILTER_SIZE];
-    for (const stp_option *option = stp_style_options(); option->name; option++)
-        add_option(command, option, stp_option_text(option, &now.frame.style, text));
+    for (const stp_option *option = stp_style_options(); option->name; option++) {
+        if (has_effect(model, option))
+            add_option(command, option, stp_option_text(option, &now.frame.style, text));
+    }
+    // Or --background would choose the backdrop.
+    if (viewer_uses_rays(model) && now.frame.style.background != stp_style_default().background &&
+        strcmp(now.frame.style.tracing.backdrop, "auto") == 0)
+        add_flag(command, "backdrop", "auto");
     for (const stp_option *option = stp_layer_options(); option->name; option++) {
-        if (!add_layer_option(command, model, option))
+        if (has_effect(model, option) && !add_layer_option(command, model, option))
             return false;
     }
     return g_utf8_validate(command->str, -1, NULL); // the clipboard takes nothing else
@@ -174,6 +185,9 @@ void copy_render_command(const view *shown) {
         viewer_notify(model, NOTICE_ERROR, "%s", error.message);
         return;
     }
+    // Left to itself, the command line takes fewer than the window.
+    if (model->chosen.style.tracing.samples == 0 && model->frame.samples_wanted > 0)
+        add_number(command, "samples", model->frame.samples_wanted);
     add_flag(command, "backend", BACKENDS[model->given.backend]);
     g_string_append(command, " -o view.png");
     copy_to_clipboard(command->str);

@@ -4,12 +4,15 @@
 #include "window/task.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     viewer *model;
     stp_backend backend;
     frame_request request;
-    char *chosen_path, *path; // as in the dialog, and with the extension
+    char *path;
+    stp_picture picture; // this or the next is filled beforehand if the view has it
+    stp_float_picture values;
     bool saved;
     stp_error error;
 } saving;
@@ -33,19 +36,43 @@ void announce_saved(viewer *model, const char *path) {
     viewer_set_news(model, news);
 }
 
-// A renderer of its own leaves the view free to move meanwhile.
+// A tracer that is cancelled gives what it has, which is not what was asked for.
+static bool draw(saving *self, const stp_progress *progress) {
+    painter own = {.scene = self->model->scene, .backend = self->backend};
+    self->request.frame.progress = progress;
+    bool drawn = painter_draw(&own, &self->request, &self->picture, NULL, &self->error);
+    if (drawn && !progress->report(progress->user, 1)) {
+        self->error.code = STP_ERROR_CANCELLED;
+        drawn = false;
+    }
+    drawn = drawn && (!stp_names_float_picture(self->path) ||
+                      stp_renderer_read_values(own.renderer, &self->values, &self->error));
+    painter_clear(&own);
+    return drawn;
+}
+
+static bool is_same_file(const char *first, const char *second) {
+    struct stat one, other;
+    return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+// The scene knows nothing of the sky.
+static bool may_write(saving *self) {
+    if (!is_same_file(self->path, self->request.frame.style.tracing.sky_image))
+        return stp_scene_check_output(self->model->scene, self->path, &self->error);
+    self->error.code = STP_ERROR_ARGUMENT;
+    g_snprintf(self->error.message, sizeof self->error.message,
+               "%s: it is the sky image, and will not be replaced", self->path);
+    return false;
+}
+
 static void draw_and_write(void *data, const stp_progress *progress) {
     saving *self = data;
-    self->path = name_to_save_as(self->chosen_path, ".png", &self->error);
-    if (!self->path || !stp_scene_check_output(self->model->scene, self->path, &self->error))
+    if (!may_write(self) || !(self->picture.pixels || self->values.values || draw(self, progress)))
         return;
-    painter own = {.scene = self->model->scene, .backend = self->backend};
-    stp_picture picture = {0};
-    self->request.frame.progress = progress;
-    self->saved = painter_draw(&own, &self->request, &picture, NULL, &self->error) &&
-                  stp_picture_save(&picture, self->path, &self->error);
-    stp_picture_free(&picture);
-    painter_clear(&own);
+    self->saved = self->values.values ? stp_float_picture_save(&self->values, self->path, &self->error)
+                                      : stp_picture_save(&self->picture, self->path, &self->error);
 }
 
 static void finish(void *data) {
@@ -58,18 +85,68 @@ static void finish(void *data) {
 
 static void free_saving(void *data) {
     saving *self = data;
-    g_free(self->chosen_path);
+    stp_picture_free(&self->picture);
+    stp_float_picture_free(&self->values);
     g_free(self->path);
     g_free(self);
 }
 
-void save_picture(viewer *model, const view *shown, const char *path) {
+static void start(saving *self) {
     static const task_steps STEPS = {draw_and_write, finish, free_saving};
-    saving *self = g_new0(saving, 1);
-    self->model = model;
-    self->backend = model->chosen.backend;
-    self->request = view_frame(shown, STP_DETAIL_COMPLETE);
-    self->chosen_path = g_strdup(path);
+    task_start(self->model, "Saving the picture", &STEPS, self);
+}
+
+static void start_with_values(void *user, stp_float_picture *values) {
+    saving *self = user;
+    if (values) {
+        self->values = *values;
+        *values = (stp_float_picture){0};
+    }
+    start(self);
+}
+
+// If there is no memory for it, drawing says so.
+static void copy_picture(saving *self, const stp_picture *shown) {
+    if (stp_picture_create(&self->picture, shown->width, shown->height, &self->error))
+        memcpy(self->picture.pixels, shown->pixels,
+               (size_t)shown->width * (size_t)shown->height * sizeof *shown->pixels);
+}
+
+static char *name_picture(viewer *model, const char *chosen) {
+    stp_error error;
+    bool floats = stp_names_float_picture(chosen);
+    if (floats && !viewer_uses_rays(model)) {
+        viewer_notify(model, NOTICE_ERROR, "%s: a picture of floats needs path tracing or a first hit",
+                      chosen);
+        return NULL;
+    }
+    char *path =
+        floats || stp_names_picture(chosen) ? g_strdup(chosen) : name_to_save_as(chosen, ".png", &error);
+    if (!path)
+        viewer_notify(model, NOTICE_ERROR, "%s", error.message);
+    return path;
+}
+
+void save_picture(view *shown, const char *chosen, int width, int height) {
+    viewer *model = shown->model;
     viewer_set_news(model, NULL);
-    task_start(model, "Saving the picture", &STEPS, self);
+    char *path = name_picture(model, chosen);
+    if (!path)
+        return;
+    saving *self = g_new(saving, 1);
+    *self = (saving){model, model->chosen.backend, view_frame(shown, STP_DETAIL_COMPLETE), .path = path};
+    if (width > 0) {
+        stp_frame *frame = &self->request.frame;
+        frame->scale = CLAMP(frame->scale * height / self->request.height, 1, MOST_PIXEL_SCALE);
+        self->request.width = width;
+        self->request.height = height;
+    }
+    bool is_on_screen = width == 0 && view_shows_samples(shown);
+    if (is_on_screen && stp_names_float_picture(path)) {
+        render_thread_read_values(shown->renderer, start_with_values, self);
+        return;
+    }
+    if (is_on_screen)
+        copy_picture(self, &view_shown(shown)->picture);
+    start(self);
 }

@@ -48,7 +48,8 @@ static GtkWidget *add_switches(scene_page *self, GtkWidget *section) {
 
 static void update(void *user) {
     scene_page *self = user;
-    bool has_scale = strcmp(self->model->color, "rgb") != 0 && strcmp(self->model->color, "class") != 0;
+    bool has_scale = strcmp(self->model->color, "rgb") != 0 && strcmp(self->model->color, "class") != 0 &&
+                     !viewer_plain_color(self->model);
     for (size_t i = 0; i < G_N_ELEMENTS(self->scale_controls); i++)
         gtk_widget_set_sensitive(self->scale_controls[i], has_scale);
     for (size_t i = 0; i < G_N_ELEMENTS(self->for_points); i++)

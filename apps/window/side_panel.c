@@ -2,6 +2,7 @@
 
 #include "window/layer_list.h"
 #include "window/layer_page.h"
+#include "window/light_page.h"
 #include "window/scene_page.h"
 #include "window/views_page.h"
 #include "window/widgets.h"
@@ -43,6 +44,7 @@ GtkWidget *side_panel_new(steering *camera) {
     self->pages = g_object_new(GTK_TYPE_STACK, "vhomogeneous", FALSE, NULL);
     gtk_stack_add_titled(self->pages, scene_page_new(self->model), "scene", "Scene");
     gtk_stack_add_titled(self->pages, layer_page_new(camera), "layer", "Layer");
+    gtk_stack_add_titled(self->pages, light_page_new(self->model), "light", "Light");
     gtk_stack_add_titled(self->pages, views_page_new(camera), "views", "Views");
     viewer_listen(self->model, CHANGED_SCENE, suit_data, self);
     viewer_listen(self->model, CHANGED_SELECTION, show_layer, self);
@@ -60,9 +62,9 @@ GtkWidget *side_panel_new(steering *camera) {
     return panel;
 }
 
-void side_panel_show_views(GtkWidget *panel) {
+void side_panel_show_page(GtkWidget *panel, const char *name) {
     side_panel *self = g_object_get_data(G_OBJECT(panel), "panel");
-    gtk_stack_set_visible_child_name(self->pages, "views");
+    gtk_stack_set_visible_child_name(self->pages, name);
 }
 
 void side_panel_rename_layer(GtkWidget *panel) {

@@ -5,5 +5,5 @@
 
 GtkWidget *side_panel_new(steering *camera);
 
-void side_panel_show_views(GtkWidget *panel);
+void side_panel_show_page(GtkWidget *panel, const char *name); // "light" or "views"
 void side_panel_rename_layer(GtkWidget *panel);

@@ -22,7 +22,7 @@ static const char *const TOOL_HINTS[] = {
 typedef struct {
     viewer *model;
     steering *camera;
-    GtkWidget *message, *bar, *cancel, *resume;
+    GtkWidget *message, *tracing, *bar, *cancel, *resume;
     GtkWidget *figures, *points, *chunks, *geometry, *voxels, *rate, *zoom;
     alarm_clock *figures_due;
 } status_line;
@@ -34,6 +34,20 @@ static double share_read(const viewer *model) {
         all += viewer_layer(model, i)->points;
     }
     return (double)read / (double)MAX(all, 1);
+}
+
+static void update_tracing(status_line *self) {
+    const stp_frame_result *frame = &self->model->frame;
+    bool rays = viewer_uses_rays(self->model) && self->model->layers->len > 0;
+    bool refining = frame->samples < frame->samples_wanted;
+    if (frame->samples_wanted == 0)
+        label_update(self->tracing, "Preparing to trace");
+    else if (refining)
+        label_printf(self->tracing, "Tracing %d of %d samples", frame->samples, frame->samples_wanted);
+    else
+        label_printf(self->tracing, "Traced with %d sample%s", frame->samples,
+                     frame->samples == 1 ? "" : "s");
+    gtk_widget_set_visible(self->tracing, rays);
 }
 
 static void update_activity(void *user) {
@@ -48,12 +62,15 @@ static void update_activity(void *user) {
         activity = "Adding detail";
         fraction = model->frame.completeness;
     }
+    update_tracing(self);
     if (model->hint)
         label_update(self->message, model->hint);
     else if (activity)
         label_printf(self->message, "%s %.0f%%", activity, floor(fraction * 100));
     else if (model->news)
         label_update(self->message, model->news);
+    else if (viewer_uses_rays(model) && model->tool == TOOL_ORBIT)
+        label_update(self->message, "");
     else if (model->summary.sliced && model->tool == TOOL_ORBIT)
         label_update(self->message, "Click for the crosshair, scroll for slices, right-drag for contrast");
     else
@@ -89,7 +106,7 @@ static void update_figures(void *user) {
     label_printf(self->chunks, "%s of %s chunks", stp_format_count(part, shown->result.chunks_drawn),
                  stp_format_count(whole, model->summary.chunks));
     show_figure(self->points, viewer_has_layer_of(model, STP_LAYER_POINTS));
-    show_figure(self->chunks, viewer_has_layer_of(model, STP_LAYER_POINTS));
+    show_figure(self->chunks, viewer_has_layer_of(model, STP_LAYER_POINTS) && !viewer_uses_rays(model));
     update_geometry(self);
     g_autofree char *dims = describe_dims(model->volume_info.dims, model->volume_info.frames);
     label_update(self->voxels, dims);
@@ -143,6 +160,8 @@ GtkWidget *status_line_new(steering *camera, const flight *flying) {
     self->bar = gtk_progress_bar_new();
     gtk_widget_set_valign(self->bar, GTK_ALIGN_CENTER);
     box_add(line, self->bar, false);
+    self->tracing = gtk_label_new("");
+    box_add(line, self->tracing, false);
     self->message = label_new("", NULL);
     gtk_label_set_max_width_chars(GTK_LABEL(self->message), 12);
     box_add(line, self->message, true);
@@ -158,7 +177,7 @@ GtkWidget *status_line_new(steering *camera, const flight *flying) {
     self->zoom = add_figure(self, "");
     box_add(line, self->figures, false);
 
-    viewer_listen(self->model, CHANGED_TASKS | CHANGED_HINT, update_activity, self);
+    viewer_listen(self->model, CHANGED_TASKS | CHANGED_HINT | CHANGED_STYLE, update_activity, self);
     viewer_listen(self->model, CHANGED_FRAME | CHANGED_SCENE | CHANGED_SELECTION, update_figures_soon, self);
     // Whatever it holds, it never pushes the window wider.
     return scrolled_new(line, GTK_POLICY_EXTERNAL, GTK_POLICY_NEVER);

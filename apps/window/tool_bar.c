@@ -47,6 +47,8 @@ static GtkWidget *ways_to_open(viewer *model) {
     add_item(menu, "demo-town", "Open the town demo");
     add_item(menu, "demo-shapes", "Open the shapes demo");
     add_item(menu, "demo-phantom", "Open the CT demo");
+    add_item(menu, "demo-spheres", "Open the path tracing demo");
+    add_item(menu, "demo-rays", "Open the camera rays demo");
     box_add(menu, recent, false);
     gtk_widget_show(recent);
     return row;
@@ -61,7 +63,7 @@ static void add_save_menu(GtkWidget *bar) {
 }
 
 static void add_shape_menu(GtkWidget *bar) {
-    GtkWidget *menu = add_menu(bar, "Add", "Add menu", "Add a shape or a label");
+    GtkWidget *menu = add_menu(bar, "Add", "Add menu", "Add a shape, a label or a camera");
     for (const command *each = commands(); each->name; each++) {
         if (strcmp(each->group, "Add") == 0)
             add_item(menu, each->name, each->label);
@@ -78,12 +80,23 @@ static GtkWidget *standard_views(void) {
     return row;
 }
 
+static GtkWidget *ways_to_trace(void) {
+    GtkWidget *row = box_new(GTK_ORIENTATION_HORIZONTAL, 0, "linked");
+    box_add(row, command_button("trace", "Trace", NULL), false);
+    GtkWidget *menu = add_menu(row, NULL, "Trace menu", "Path tracing and its light");
+    add_item(menu, "trace", "Path tracing");
+    add_item(menu, "focus-lens", "Focus on the pivot");
+    add_item(menu, "light-page", "Sky, sun and lens…");
+    return row;
+}
+
 GtkWidget *tool_bar_new(viewer *model) {
     GtkWidget *camera = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
     box_add(camera, command_button("fit", "Fit", NULL), false);
     box_add(camera, standard_views(), false);
     box_add(camera, command_button("orthographic", "Orthographic", NULL), false);
     box_add(camera, command_button("fly", "Fly", NULL), false);
+    box_add(camera, ways_to_trace(), false);
     gtk_widget_set_halign(camera, GTK_ALIGN_CENTER);
 
     GtkWidget *bar = box_new(GTK_ORIENTATION_HORIZONTAL, 6, "tool-bar");

@@ -65,7 +65,8 @@ static void on_camera_changed(void *user) {
 // The last frame's time says little about a volume's next, since a small change of style can multiply it.
 static bool is_quick(const view *self, double limit_ms) {
     const stp_scene_summary *summary = &self->model->summary;
-    return self->full_frame_ms < limit_ms && (!summary->has_volumes || summary->sliced);
+    return self->full_frame_ms < limit_ms && !viewer_uses_rays(self->model) &&
+           (!summary->has_volumes || summary->sliced);
 }
 
 // An animation may go on for minutes, so it keeps its smooth edges where that is cheap.
@@ -97,18 +98,32 @@ static void on_size_allocate(GtkWidget *widget, const GdkRectangle *area, view *
     viewer_announce(self->model, CHANGED_SIZE);
 }
 
+static bool lacks_samples(const drawn_frame *shown) {
+    return shown->result.samples < shown->result.samples_wanted;
+}
+
 static void on_drawn(void *user) {
     view *self = user;
     const drawn_frame *shown = view_shown(self);
     if (shown->request.frame.detail != STP_DETAIL_PREVIEW)
         self->full_frame_ms = shown->result.milliseconds;
-    if (shown->request.time >= self->full_frame_asked)
+    bool is_latest = self->full_frame_asked && shown->request.time >= self->full_frame_asked;
+    if (is_latest)
         self->full_frame_asked = 0;
+    if (is_latest && lacks_samples(shown))
+        request_frame(self, STP_DETAIL_LOADED);
     self->newest_shown = self->model->newest;
     self->front_is_new = true;
     self->model->frame = shown->result;
     gtk_widget_queue_draw(self->widget);
     viewer_announce(self->model, CHANGED_FRAME);
+}
+
+static bool has_color_field(const viewer *model) {
+    stp_style trial = stp_style_default();
+    stp_error error;
+    return stp_style_set(&trial, "color", model->chosen.style.color, &error) &&
+           stp_scene_check_style(model->scene, &trial, &error);
 }
 
 static void on_failed(void *user, const stp_error *error) {
@@ -118,6 +133,11 @@ static void on_failed(void *user, const stp_error *error) {
     // The layers have changed under the filter, which the viewer then sets aside.
     if (error->column > 0) {
         viewer_refresh(model);
+        return;
+    }
+    if (viewer_uses_rays(model) && has_color_field(model)) {
+        viewer_notify(model, NOTICE_ERROR, "Tracing is off: %s", error->message);
+        viewer_set_tracing(model, false);
         return;
     }
     viewer_notify(model, NOTICE_ERROR, "%s", error->message);
@@ -200,14 +220,39 @@ void view_destroy(view *self) {
     g_free(self);
 }
 
+// Trees are built for rays to hit, which takes seconds for a large cloud.
+static bool may_be_building(const view *self) {
+    if (viewer_uses_rays(self->model))
+        return view_shown(self)->result.samples_wanted == 0;
+    for (guint i = 0; i < self->model->layers->len; i++) {
+        if (layer_is_camera(viewer_layer(self->model, i)))
+            return true;
+    }
+    return false;
+}
+
 bool view_is_sharpening(const view *self) {
-    return self->full_frame_asked != 0 && self->model->summary.has_volumes;
+    return self->full_frame_asked != 0 &&
+           (may_be_building(self) || (self->model->summary.has_volumes && !viewer_uses_rays(self->model)));
+}
+
+bool view_shows_samples(const view *self) {
+    const drawn_frame *shown = view_shown(self);
+    return shown->result.samples > 0 && shown->request.frame.detail != STP_DETAIL_PREVIEW;
+}
+
+static pick_request pick_at(const view *self, double x, double y, int radius, bool can_wait) {
+    int scale = gtk_widget_get_scale_factor(self->widget);
+    return (pick_request){(int)(x * scale), (int)(y * scale), MIN(radius * scale, MOST_PICK_RADIUS),
+                          can_wait};
 }
 
 void view_pick(view *self, double x, double y, int radius, pick_receiver *receive, void *user) {
-    int scale = gtk_widget_get_scale_factor(self->widget);
-    render_thread_pick(self->renderer, (int)(x * scale), (int)(y * scale),
-                       MIN(radius * scale, MOST_PICK_RADIUS), receive, user);
+    render_thread_pick(self->renderer, pick_at(self, x, y, radius, false), receive, user);
     if (view_is_sharpening(self))
         request_frame(self, STP_DETAIL_PREVIEW);
+}
+
+void view_pick_in_passing(view *self, double x, double y, int radius, pick_receiver *receive, void *user) {
+    render_thread_pick(self->renderer, pick_at(self, x, y, radius, true), receive, user);
 }

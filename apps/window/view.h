@@ -32,8 +32,14 @@ frame_request view_frame(const view *self, stp_detail detail);
 // The frame on the screen, for whatever is drawn over it.
 const drawn_frame *view_shown(const view *self);
 
-// Whether a volume's sharp frame is under way, which may take seconds.
+// Whether the frame on the screen is drawn with rays, and is more than a first look.
+bool view_shows_samples(const view *self);
+
+// Whether a frame is under way that may take seconds: a volume's sharp one, or the first with rays.
 bool view_is_sharpening(const view *self);
 
 // It interrupts such a frame, which then starts again.
 void view_pick(view *self, double x, double y, int radius, pick_receiver *receive, void *user);
+
+// This one waits for such a frame, and for a moment of tracing.
+void view_pick_in_passing(view *self, double x, double y, int radius, pick_receiver *receive, void *user);

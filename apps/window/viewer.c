@@ -29,6 +29,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
     self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->cameras = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->layer_style = stp_layer_style_default();
     self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
@@ -53,6 +54,7 @@ void viewer_destroy(viewer *self) {
     g_ptr_array_unref(self->tasks);
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
+    g_hash_table_unref(self->cameras);
     g_hash_table_unref(self->readings);
     g_queue_clear_full(&self->raw_files, g_free);
     g_free(self->scene_path);
@@ -87,6 +89,10 @@ void viewer_announce(viewer *self, unsigned changes) {
         if (listener.changes & changes)
             listener.call(listener.user);
     }
+}
+
+bool layer_is_camera(const stp_layer_info *layer) {
+    return g_strcmp0(layer->shape, stp_shape_name(STP_SHAPE_CAMERA)) == 0;
 }
 
 uint64_t layer_voxel_count(const stp_layer_info *layer) {
@@ -270,15 +276,24 @@ void viewer_set_style(viewer *self, const char *option, const char *value) {
     viewer_announce(self, CHANGED_STYLE);
 }
 
-void viewer_set_style_number(viewer *self, const char *option, double value) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    viewer_set_style(self, option, g_ascii_dtostr(text, sizeof text, value));
+void viewer_set_tracing(viewer *self, bool on) {
+    self->chosen.style.trace = on;
+    stp_style_set(&self->chosen.style, "grids", "none", NULL);
+    viewer_set_style(self, "shade", "none");
 }
 
-void viewer_set_color(viewer *self, const char *color) {
-    if (strcmp(color, self->color) != 0)
-        stp_style_set(&self->chosen.style, "range", "auto", NULL);
-    viewer_set_style(self, "color", color);
+bool viewer_uses_rays(const viewer *self) {
+    return stp_style_uses_rays(&self->chosen.style);
+}
+
+// Fields come first, since "red" is one.
+uint32_t viewer_plain_color(const viewer *self) {
+    char **fields = stp_scene_fields(self->scene);
+    stp_style trial = {0};
+    if (!g_strv_contains((const char *const *)fields, self->color))
+        stp_style_set(&trial, "background", self->color, NULL);
+    stp_free_list(fields);
+    return trial.background;
 }
 
 void viewer_reset_crosshair(viewer *self) {

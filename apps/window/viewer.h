@@ -40,6 +40,7 @@ typedef struct {
     stp_volume_look look;
     GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
     GHashTable *first_poses; // of the shapes, by id
+    GHashTable *cameras;     // the stp_shape of those that were added here, by id
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
@@ -109,10 +110,13 @@ void viewer_pause_loading(viewer *self, bool paused);
 
 // Sets a style option from text. A value that it does not take becomes a notice.
 void viewer_set_style(viewer *self, const char *option, const char *value);
-void viewer_set_style_number(viewer *self, const char *option, double value);
 
-// Also lets the range follow the data again, since one that suits heights makes no sense for intensities.
-void viewer_set_color(viewer *self, const char *color);
+// Off is off for every kind of rays, also for a first hit and for grids.
+void viewer_set_tracing(viewer *self, bool on);
+bool viewer_uses_rays(const viewer *self);
+
+// The one colour that all points have, or 0.
+uint32_t viewer_plain_color(const viewer *self);
 
 // To where the command line puts it, or else to the middle.
 void viewer_reset_crosshair(viewer *self);
@@ -127,6 +131,7 @@ void viewer_clear_notices(viewer *self);
 void viewer_set_hint(viewer *self, const char *hint);
 void viewer_set_news(viewer *self, const char *news);
 
+bool layer_is_camera(const stp_layer_info *layer);
 uint64_t layer_voxel_count(const stp_layer_info *layer); // of all its frames
 
 // Points, triangles, lines, labels and voxels together.

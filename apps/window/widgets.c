@@ -96,6 +96,18 @@ GtkWidget *wrapped_label_new(const char *text, const char *classes) {
     return label;
 }
 
+GtkWidget *add_remark(GtkWidget *column, const char *classes) {
+    GtkWidget *label = wrapped_label_new("", classes);
+    gtk_label_set_max_width_chars(GTK_LABEL(label), 1);
+    box_add(column, label, false);
+    return label;
+}
+
+void mark_as_mistaken(GtkWidget *entry, bool mistaken) {
+    (mistaken ? gtk_style_context_add_class
+              : gtk_style_context_remove_class)(gtk_widget_get_style_context(entry), GTK_STYLE_CLASS_ERROR);
+}
+
 void label_update(GtkWidget *label, const char *text) {
     if (strcmp(gtk_label_get_text(GTK_LABEL(label)), text) != 0)
         gtk_label_set_text(GTK_LABEL(label), text);
@@ -284,6 +296,10 @@ uint32_t color_button_color(GtkWidget *button) {
     gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(button), &color);
     return 0xFF000000 | (uint32_t)(lround(color.red * 255) << 16 | lround(color.green * 255) << 8 |
                                    lround(color.blue * 255));
+}
+
+char *color_button_text(GtkWidget *button) {
+    return g_strdup_printf("#%06x", color_button_color(button) & 0xFFFFFF);
 }
 
 void set_source_color(cairo_t *cr, uint32_t color) {

@@ -25,6 +25,11 @@ GtkWidget *bounded_new(GtkWidget *child, int most_height);
 GtkWidget *label_new(const char *text, const char *classes);
 GtkWidget *wrapped_label_new(const char *text, const char *classes);
 
+// An empty wrapped label, as wide as its column.
+GtkWidget *add_remark(GtkWidget *column, const char *classes);
+
+void mark_as_mistaken(GtkWidget *entry, bool mistaken);
+
 // Setting a label lays the window out again, so this leaves an equal text alone.
 void label_update(GtkWidget *label, const char *text);
 void label_printf(GtkWidget *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -89,4 +94,5 @@ char *capitalized(const char *name);
 GtkWidget *color_button_new(const char *name);
 void color_button_show(GtkWidget *button, uint32_t color);
 uint32_t color_button_color(GtkWidget *button);
+char *color_button_text(GtkWidget *button); // "#rrggbb"; free it with g_free
 void set_source_color(cairo_t *cr, uint32_t color);

@@ -21,7 +21,7 @@ enum { TOOL_BAR_WIDTH = 1020 };
 
 static const char STYLE_SHEET[] =
     ".tool-bar { padding: 5px 6px; }"
-    ".tool-bar button.text-button { padding-left: 11px; padding-right: 11px; }"
+    ".tool-bar button.text-button { padding-left: 7px; padding-right: 7px; }"
     ".side-panel { padding: 10px 12px; }"
     ".side-panel .linked button, .side-panel entry { min-height: 24px; padding: 2px 6px; }"
     ".side-panel .modes button { font-size: 88%; min-width: 0; padding: 2px 3px; }"

@@ -1,0 +1,13 @@
+// From the view's camera to a camera that shows in the scene, and back.
+#pragma once
+
+#include "window/steering.h"
+
+// At the present viewpoint. The view then steps aside to show it.
+void camera_layer_add(steering *camera);
+
+// Glides to the selected layer's viewpoint.
+void camera_layer_look_through(steering *camera);
+
+// The selected layer's grids. NULL unless it is a camera that was added in this window.
+const stp_shape *camera_layer_shape(const viewer *model);
