@@ -15,14 +15,14 @@
 typedef struct {
     viewer *model;
     stp_layer_id shown;
-    GtkWidget *name, *place, *look;
+    GtkWidget *name, *material, *place, *look;
     GtkWidget *rows[MOST_STYLE_OPTIONS]; // for each of stp_layer_options; NULL where a volume has its own
 } layer_page;
 
 static bool is_of_use_to_rays(const viewer *model, const char *name) {
     const char *material = model->layer_style.material;
     if (!model->chosen.style.trace || model->layer_style.wireframe ||
-        (model->volume && model->look.mode != STP_VOLUME_SURFACE))
+        (model->volume && model->look.mode != STP_VOLUME_SURFACE && model->look.mode != STP_VOLUME_COMPOSITE))
         return false;
     bool glass = strcmp(material, "glass") == 0;
     if (strcmp(name, "roughness") == 0)
@@ -59,6 +59,8 @@ static void update(void *user) {
         if (self->rows[i])
             gtk_widget_set_visible(self->rows[i], is_of_use(self->model, layer, &stp_layer_options()[i]));
     }
+    gtk_widget_set_visible(self->material,
+                           is_of_use(self->model, layer, stp_option_find(stp_layer_options(), "material")));
     gtk_widget_set_visible(self->place, layer->kind != STP_LAYER_MISSING);
     gtk_widget_set_visible(self->look, layer->kind != STP_LAYER_MISSING);
 }
@@ -93,7 +95,8 @@ static void add_options(layer_page *self, GtkSizeGroup *labels) {
             continue;
         GtkWidget *control = option_control_new(self->model, option);
         if (option->type != STP_OPTION_SWITCH) {
-            self->rows[i] = add_labelled(self->look, labels, option->label, control);
+            self->rows[i] =
+                add_labelled(option->for_rays ? self->material : self->look, labels, option->label, control);
             switches = NULL;
             continue;
         }
@@ -116,6 +119,8 @@ GtkWidget *layer_page_new(steering *camera) {
     add_labelled(page, labels, "Name", self->name);
     box_add(page, volume_controls_new(self->model, labels), false);
     box_add(page, camera_controls_new(self->model, labels), false);
+    self->material = box_new(GTK_ORIENTATION_VERTICAL, 4, NULL);
+    box_add(page, self->material, false);
     self->place = add_place_section(page, camera);
     self->look = add_section(page, "Style", NULL);
     add_options(self, labels);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum { GLIDE_MS = 400 };
-static const double LEAST_MAGNIFICATION = 1e-3, MOST_MAGNIFICATION = 1e7;
+static const double LEAST_MAGNIFICATION = 1e-3, MOST_MAGNIFICATION = 1e7, CLOSE_UP_MAGNIFICATION = 10;
+static const double DEMO_ASPECT = 16.0 / 9;
 
 static double aspect_of(const steering *self) {
     return (double)MAX(self->view->width, 1) / MAX(self->view->height, 1);
@@ -57,8 +58,13 @@ static bool place_as_asked(steering *self, stp_camera *camera) {
     if (asked_for_a_place(self))
         fit(self, &whole);
     // A demo's camera is for a wide picture, and would cut off its ends in a narrow view.
-    if (self->model->shows_demo && !self->model->chosen.has_camera && whole.distance > camera->distance)
+    if (!self->model->shows_demo || self->model->chosen.has_camera || whole.distance <= camera->distance)
+        return true;
+    // One that stands close to a far larger whole only steps back.
+    if (whole.distance < CLOSE_UP_MAGNIFICATION * camera->distance)
         *camera = whole;
+    else
+        camera->distance *= MAX(DEMO_ASPECT / aspect_of(self), 1);
     return true;
 }
 

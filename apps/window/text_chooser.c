@@ -27,8 +27,10 @@ static bool hand_over(text_chooser *self) {
     show_mistake(self, accepted ? "" : mistake.message);
     if (accepted && strcmp(text, self->value) != 0)
         self->receive(self->user, text);
-    if (accepted)
+    if (accepted) {
         gtk_entry_set_text(GTK_ENTRY(self->entry), self->value);
+        gtk_editable_set_position(GTK_EDITABLE(self->entry), 0); // or a date would show only its end
+    }
     return accepted;
 }
 

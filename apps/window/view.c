@@ -136,8 +136,7 @@ static void on_failed(void *user, const stp_error *error) {
         return;
     }
     if (viewer_uses_rays(model) && has_color_field(model)) {
-        viewer_notify(model, NOTICE_ERROR, "Tracing is off: %s", error->message);
-        viewer_set_tracing(model, false);
+        viewer_give_up_tracing(model, error);
         return;
     }
     viewer_notify(model, NOTICE_ERROR, "%s", error->message);

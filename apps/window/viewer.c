@@ -7,6 +7,8 @@
 enum { FIRST_REFRESH_MS = 20, REFRESH_MS = 200, MOST_REFRESH_MS = 1000 };
 enum { FRAME_TIMES_PER_REFRESH = 4, FRAME_TIMES_IN_A_LONG_WAIT = 20, LONG_WAIT_POINTS = 30000000 };
 
+static const char TRACING_FAILED[] = "Tracing is off: ";
+
 typedef struct {
     unsigned changes;
     void (*call)(void *user);
@@ -276,10 +278,24 @@ void viewer_set_style(viewer *self, const char *option, const char *value) {
     viewer_announce(self, CHANGED_STYLE);
 }
 
+static void withdraw_notice(viewer *self, const char *start) {
+    for (guint i = self->notices->len; i-- > 0;) {
+        if (g_str_has_prefix(self->notices->pdata[i], start))
+            g_ptr_array_remove_index(self->notices, i);
+    }
+    viewer_announce(self, CHANGED_NOTICES);
+}
+
 void viewer_set_tracing(viewer *self, bool on) {
+    withdraw_notice(self, TRACING_FAILED);
     self->chosen.style.trace = on;
     stp_style_set(&self->chosen.style, "grids", "none", NULL);
     viewer_set_style(self, "shade", "none");
+}
+
+void viewer_give_up_tracing(viewer *self, const stp_error *cause) {
+    viewer_set_tracing(self, false);
+    viewer_notify(self, NOTICE_ERROR, "%s%s", TRACING_FAILED, cause->message);
 }
 
 bool viewer_uses_rays(const viewer *self) {

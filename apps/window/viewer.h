@@ -113,6 +113,7 @@ void viewer_set_style(viewer *self, const char *option, const char *value);
 
 // Off is off for every kind of rays, also for a first hit and for grids.
 void viewer_set_tracing(viewer *self, bool on);
+void viewer_give_up_tracing(viewer *self, const stp_error *cause); // its notice goes with the next try
 bool viewer_uses_rays(const viewer *self);
 
 // The one colour that all points have, or 0.
