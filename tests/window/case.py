@@ -159,8 +159,8 @@ class WindowCase(unittest.TestCase):
     def text_of(self, entry):
         return self.window.find(entry, "text").queryText().getText(0, -1)
 
-    def enter(self, entry, text):
-        self.window.click(entry, "text")
+    def enter(self, entry, text, role="text"):
+        self.window.click(entry, role)
         xdotool("key", "ctrl+a")
         type_and_enter(text)
 

@@ -68,7 +68,7 @@ class Style(WindowCase):
         left, top, _, tall = window.box(window.find("6 Building", "check box"))
         swatches = window.screenshot((left, top, 60, tall))
         self.assertGreater(area(swatches, colour_at(classes, roof)), 50, "the swatch has the roof's colour")
-        xdotool("key", "r")
+        xdotool("key", "shift+r")
         self.wait_for_same(rgb)
 
     def test_field_colour_map_and_range(self):
