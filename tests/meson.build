@@ -11,6 +11,7 @@ suites = {
   'test_laz_vectors': codec,
   'test_scene': outside,
   'test_sun': stippel_inside,
+  'test_tracing': outside,
   'test_volumes': outside,
 }
 foreach name, access : suites

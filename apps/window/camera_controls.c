@@ -25,11 +25,10 @@ static double *length_in(stp_shape *shape, int entry) {
 
 static void on_entered(void *user, GtkWidget *entry, const char *text) {
     camera_controls *self = user;
-    const stp_shape *present = camera_layer_shape(self->model);
+    stp_shape shape;
     double value = 0;
-    if (!present || !read_typed_number(self->model, text, &value))
+    if (!camera_layer_shape(self->model, &shape) || !read_typed_number(self->model, text, &value))
         return;
-    stp_shape shape = *present;
     int index = 0;
     while (self->entries[index] != entry)
         index++;
@@ -43,14 +42,10 @@ static void on_entered(void *user, GtkWidget *entry, const char *text) {
 
 static void update(void *user) {
     camera_controls *self = user;
-    const stp_layer_info *layer = viewer_selected(self->model);
-    const stp_shape *present = camera_layer_shape(self->model);
-    gtk_widget_set_visible(self->section, layer && layer_is_camera(layer));
-    gtk_widget_set_visible(self->grids, present != NULL);
-    if (!present)
-        return;
-    stp_shape shape = *present;
-    for (int i = 0; i < ENTRIES; i++) {
+    stp_shape shape;
+    const bool is_camera = camera_layer_shape(self->model, &shape);
+    gtk_widget_set_visible(self->section, is_camera);
+    for (int i = 0; is_camera && i < ENTRIES; i++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
         double value = i / 2 == CELLS ? shape.cells[i] : *length_in(&shape, i);
         value_entry_update(self->entries[i], g_ascii_formatd(text, sizeof text, "%.6g", value));

@@ -9,8 +9,8 @@
 enum { ROWS = 10 };
 static const double ASIDE_DEGREES = 70, ASIDE_ELEVATION = 22;
 
-const stp_shape *camera_layer_shape(const viewer *model) {
-    return g_hash_table_lookup(model->cameras, GUINT_TO_POINTER(model->selected));
+bool camera_layer_shape(const viewer *model, stp_shape *out) {
+    return stp_layer_get_shape(model->scene, model->selected, out) && out->kind == STP_SHAPE_CAMERA;
 }
 
 static void step_aside(steering *camera, double aspect) {
@@ -59,16 +59,15 @@ static void take_lens(stp_camera *through, const stp_shape *shape, const stp_pos
 
 void camera_layer_look_through(steering *camera) {
     viewer *model = camera->model;
-    const stp_shape *shape = camera_layer_shape(model);
+    stp_shape shape;
     stp_camera through = model->camera;
     stp_pose pose;
-    if (!stp_layer_get_pose(model->scene, model->selected, &pose))
+    if (!camera_layer_shape(model, &shape) || !stp_layer_get_pose(model->scene, model->selected, &pose))
         return;
     memcpy(through.rotation, pose.rotation, sizeof through.rotation);
-    through.distance = shape ? shape->distance * fabs(pose.scale[2]) : through.distance;
+    through.distance = shape.distance * fabs(pose.scale[2]);
     stp_scene_from_world(model->scene, pose.position, through.target);
     stp_camera_move(&through, 0, 0, through.distance);
-    if (shape)
-        take_lens(&through, shape, &pose);
+    take_lens(&through, &shape, &pose);
     steering_go_to(camera, &through);
 }

@@ -9,5 +9,5 @@ void camera_layer_add(steering *camera);
 // Glides to the selected layer's viewpoint.
 void camera_layer_look_through(steering *camera);
 
-// The selected layer's grids. NULL unless it is a camera that was added in this window.
-const stp_shape *camera_layer_shape(const viewer *model);
+// False unless the selected layer is a camera.
+bool camera_layer_shape(const viewer *model, stp_shape *out);

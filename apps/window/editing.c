@@ -102,8 +102,7 @@ static const change_kind POSE = {exchange_pose, NULL}, STYLE = {exchange_style, 
 static stp_layer_id add_shape(viewer *model, const stp_shape *shape, const stp_pose *pose) {
     stp_error error;
     stp_layer_id id = stp_scene_add_shape(model->scene, shape, pose, &error);
-    if (settle(model, id != 0, &error) && shape->kind == STP_SHAPE_CAMERA)
-        g_hash_table_insert(model->cameras, GUINT_TO_POINTER(id), g_memdup2(shape, sizeof *shape));
+    settle(model, id != 0, &error);
     return id;
 }
 

@@ -31,7 +31,6 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
     self->camera.orthographic = chosen->orthographic;
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
     self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    self->cameras = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->layer_style = stp_layer_style_default();
     self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
@@ -56,7 +55,6 @@ void viewer_destroy(viewer *self) {
     g_ptr_array_unref(self->tasks);
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
-    g_hash_table_unref(self->cameras);
     g_hash_table_unref(self->readings);
     g_queue_clear_full(&self->raw_files, g_free);
     g_free(self->scene_path);

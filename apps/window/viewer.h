@@ -40,7 +40,6 @@ typedef struct {
     stp_volume_look look;
     GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
     GHashTable *first_poses; // of the shapes, by id
-    GHashTable *cameras;     // the stp_shape of those that were added here, by id
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.

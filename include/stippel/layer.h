@@ -110,4 +110,7 @@ enum { STP_MOST_SHAPE_CELLS = 200 }; // each way
 stp_layer_id stp_scene_add_shape(stp_scene *scene, const stp_shape *shape, const stp_pose *pose,
                                  stp_error *error);
 
+// False unless the layer is a shape. Its name, colours and points are left out.
+bool stp_layer_get_shape(stp_scene *scene, stp_layer_id id, stp_shape *out);
+
 void stp_layer_rename(stp_scene *scene, stp_layer_id id, const char *name);

@@ -61,9 +61,9 @@ void geometry_collect(geometry *state, plan *drawn, const stp_scene *scene, cons
                                 &(stroked_drawing){.lines = drawing_keep(layer->placed),
                                                    .to_scene = layer->to_scene,
                                                    .color = style->solid_color,
-                                                   .width = style->line_width > 0    ? style->line_width
-                                                            : layer_is_camera(layer) ? USUAL_RAY_WIDTH
-                                                                                     : USUAL_LINE_WIDTH,
+                                                   .width = style->line_width > 0     ? style->line_width
+                                                            : layer_shows_rays(layer) ? USUAL_RAY_WIDTH
+                                                                                      : USUAL_LINE_WIDTH,
                                                    .opacity = style->opacity,
                                                    .is_overlay = layer_is_overlay(layer),
                                                    .on_ground = strcmp(style->drape, "ground") == 0},

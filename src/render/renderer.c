@@ -211,9 +211,13 @@ static bool draw_content(stp_renderer *renderer, const stp_frame *frame, stp_pic
     if (!scenery_update(&renderer->targets, &request, &state, error))
         return false;
     result->completeness = state.completeness;
-    const bool done = state.usable ? draw_traced(renderer, frame, picture, result, error)
-                                   : draw_rastered(renderer, frame, !state.wished, picture, result, error);
-    result->complete &= state.usable && state.final;
+    const bool traces = state.usable && (frame->detail != STP_DETAIL_PREVIEW ||
+                                         tracer_keeps_up(&renderer->rays, frame, picture));
+    renderer->drawn.look.background = tracer_backdrop(&renderer->rays, frame);
+    const bool done =
+        traces ? draw_traced(renderer, frame, picture, result, error)
+               : draw_rastered(renderer, frame, !state.wished && !state.usable, picture, result, error);
+    result->complete &= traces && state.final;
     return done;
 }
 

@@ -9,7 +9,7 @@
 enum { MOST_POINTS_KEPT_WHOLE = 64000000, MOST_POINTS_PER_PIXEL = 16 };
 
 // As shares of a cloud's size. A picture is taken to be a thousand pixels across.
-static const double LEAST_RADIUS = 1e-7, MOST_RADIUS = 0.01, RADIUS_PER_PIXEL = 0.0005;
+static const double LEAST_RADIUS = 1e-7, MOST_RADIUS = 0.015, RADIUS_PER_PIXEL = 0.0005;
 
 // In distances of the camera, how far its target may move before the trees' floats are too coarse.
 static const double FARTHEST_FROM_TARGET = 2000;

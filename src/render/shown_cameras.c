@@ -19,7 +19,7 @@ void cameras_collect(camera_set *set, const stp_scene *scene) {
     g_array_set_size(set->cameras, 0);
     for (size_t i = 0; i < scene->layers->len; i++) {
         const layer_entry *layer = scene_layer(scene, i);
-        if (layer->visible && layer_is_camera(layer) && layer->style.opacity >= 1 / 255.0)
+        if (layer->visible && layer_shows_rays(layer) && layer->style.opacity >= 1 / 255.0)
             g_array_append_vals(
                 set->cameras,
                 &(shown_camera){camera_shape_grids(layer->shape), layer->to_scene,

@@ -67,8 +67,13 @@ bool draw_traced(stp_renderer *renderer, const stp_frame *frame, stp_picture *pi
                  stp_frame_result *result, stp_error *error) {
     const scenery *targets = &renderer->targets;
     const tracer_input input = {&targets->objects, targets->stamp, -depth_shift(renderer)};
-    if (!plan_for_picking(renderer, error) || !progress_report(frame->progress, 1, error) ||
-        !tracer_draw(&renderer->rays, renderer->scene, frame, &input, picture, result, error))
+    if (!plan_for_picking(renderer, error) || !progress_report(frame->progress, 1, error))
+        return false;
+    // It may take hours, and touches no block, so other renderers can draw meanwhile.
+    pthread_mutex_unlock(&renderer->scene->drawing);
+    const bool traced = tracer_draw(&renderer->rays, renderer->scene, frame, &input, picture, result, error);
+    pthread_mutex_lock(&renderer->scene->drawing);
+    if (!traced)
         return false;
     renderer->drawn.points_drawn = 0;
     for (size_t i = 0; i < targets->trees->len; i++)

@@ -96,7 +96,7 @@ static inline bool layer_is_overlay(const layer_entry *layer) {
     return layer->lines && !layer->shape;
 }
 
-static inline bool layer_is_camera(const layer_entry *layer) {
+static inline bool layer_shows_rays(const layer_entry *layer) {
     return layer->shape && layer->shape->kind == STP_SHAPE_CAMERA;
 }
 

@@ -2,6 +2,7 @@
 #include "scene/shapes.h"
 
 #include "scene/camera_shape.h"
+#include "scene/scene.h"
 
 enum { AROUND = 64, SPHERE_RINGS = 32 };
 static const uint32_t SHAPE_COLOR = 0xFFF0A04B;
@@ -241,4 +242,18 @@ stp_layer_id stp_scene_add_shape(stp_scene *scene, const stp_shape *shape, const
         return scene_add_layer(scene, layer);
     layer_free(layer);
     return 0;
+}
+
+bool stp_layer_get_shape(stp_scene *scene, stp_layer_id id, stp_shape *out) {
+    pthread_mutex_lock(&scene->lock);
+    const layer_entry *layer = scene_find_layer(scene, id);
+    const bool found = layer && layer->shape;
+    if (found) {
+        *out = *layer->shape;
+        out->colors = NULL;
+        out->points = NULL;
+        out->color_count = out->point_count = 0;
+    }
+    pthread_mutex_unlock(&scene->lock);
+    return found;
 }

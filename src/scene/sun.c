@@ -81,11 +81,11 @@ bool sun_direction(stp_scene *scene, const char *text, const double position[3],
     stp_error failure;
     globe_place place;
     if (!globe_locate(scene, position, &place, &failure))
-        return FAIL(
-            error, failure.code,
-            "the sun at a date needs a place on the earth, but %s; give --crs, or a direction such as "
-            "--sun 225,30",
-            failure.message);
+        return FAIL(error, failure.code,
+                    "the sun at a date needs a place on the earth, but %s. Open the data with --crs, or give "
+                    "the sun a "
+                    "direction such as 225,30",
+                    failure.message);
     find_subsolar_point(unix_seconds, &longitude, &latitude);
     globe_vertical(longitude, latitude, towards_sun);
     globe_direction_to_scene(&place, towards_sun, out);

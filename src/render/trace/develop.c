@@ -3,7 +3,7 @@
 #include "base/select.h"
 
 // Soft tone mapping leaves the light below this as it is.
-static const float KNEE = 0.78F;
+static const float KNEE = 0.7F;
 static const float FARTHEST_GRAY = 0.15F;
 
 // The means of a pixel's samples.

@@ -8,6 +8,9 @@ static const float FAINT_PATH = 0.2F;
 // The sun that a mirror throws on a matte surface would be found too seldom, and come out as blotches.
 static const float ROUGHNESS_AFTER_MATTE = 0.5F;
 
+// Light may be mirrored within glass many times, and would leave black specks if it were cut off.
+enum { FACES_PER_BOUNCE = 4 };
+
 // Without a sun or a panorama to ask, the first bounces send a second ray to the sky. The path's own keeps
 // the larger share, since it also brings light where it is blocked.
 enum { BOUNCES_WITH_SKY_RAY = 2 };
@@ -31,14 +34,14 @@ typedef struct {
     ray_cone *pixel;
     path_sample *out;
     dice chances;
-    vec share;       // of the light at its end that reaches the camera
-    float density;   // of the last bounce
-    bool spread;     // some bounce has been wide, or rough glass
-    bool blurred;    // one has been matte
-    bool shares_sky; // with a second ray from the last wide bounce
-    bool lit;        // the lights have been asked
-    int bounces;
-    uint64_t within; // a bit for each glass mesh that it is inside
+    vec share;                // of the light at its end that reaches the camera
+    float density;            // of the last bounce
+    bool spread;              // some bounce has been wide, or rough glass
+    bool blurred;             // one has been matte
+    bool shares_sky;          // with a second ray from the last wide bounce
+    bool lit;                 // the lights have been asked
+    int bounces, clear_faces; // the second are those of glass
+    uint64_t within;          // a bit for each glass mesh that it is inside
 } walker;
 
 // A tent two pixels wide.
@@ -176,30 +179,35 @@ static vec limit_glint(const walker *self, vec light) {
 }
 
 // `density` is that with which asking the lights finds the same.
-static void add_light(walker *self, vec light, float density) {
+static vec add_light(walker *self, vec light, float density) {
     light =
         limit_glint(self, self->share * light * (self->density > 0 ? balance(self->density, density) : 1));
     self->out->light += light;
-    if (!self->spread)
-        self->out->seen += light;
+    return light;
+}
+
+// The denoiser would smear such a light.
+static void add_bright_light(walker *self, vec light, float density) {
+    self->out->seen += add_light(self, light, density) * (float)!self->spread;
 }
 
 static void reach_sky(walker *self) {
     const sky *heavens = self->setup->heavens;
     const vec direction = self->path->direction;
+    const bool asked = self->density > 0;
     add_light(self,
               sky_light(heavens, direction, !self->spread) *
-                  (self->shares_sky && self->density > 0 ? 1 - SKY_RAY_SHARE : 1),
-              heavens->image.values && self->density > 0 ? sky_density(heavens, direction) : 0);
+                  (asked && self->shares_sky ? 1 - SKY_RAY_SHARE : 1),
+              asked && heavens->image.values ? sky_density(heavens, direction) : 0);
     // Where the sun has been asked, it has already come through the glass.
-    if (sky_has_sun(heavens) && (self->density > 0 || !self->lit) && cone_holds(heavens->sun, direction))
-        add_light(self, heavens->sunlight, cone_density(heavens->sun));
+    if (sky_has_sun(heavens) && (asked || !self->lit) && cone_holds(heavens->sun, direction))
+        add_bright_light(self, heavens->sunlight, cone_density(heavens->sun));
 }
 
 static void reach_lamp(walker *self, const spot *at) {
     const cone towards = at->what->lamp_share > 0 ? cone_to_lamp(at->what, self->path->origin) : (cone){0};
-    add_light(self, at->color * at->what->look.glow,
-              towards.depth > 0 ? at->what->lamp_share * cone_density(towards) : 0);
+    add_bright_light(self, at->color * at->what->look.glow,
+                     towards.depth > 0 ? at->what->lamp_share * cone_density(towards) : 0);
 }
 
 // The normal of a point that is smaller than a pixel is only noise.
@@ -224,10 +232,11 @@ static bool go_on(walker *self, spot *at) {
         at->roughness = MAX(at->roughness, ROUGHNESS_AFTER_MATTE);
     self->blurred |= at->what->look.kind == MATERIAL_MATTE;
     const bool wide = scatters_widely(at);
-    if (!self->spread && (wide || at->roughness > 0)) {
+    const bool spreads = wide || at->roughness > 0;
+    if (!self->spread && (spreads || self->bounces == 0))
         note_guides(self, at);
-        self->spread = true;
-    }
+    self->spread |= spreads;
+    self->clear_faces += at->what->look.kind == MATERIAL_GLASS;
     self->pixel->width += self->pixel->spread * self->path->far;
     if (wide)
         ask_lights(self, at);
@@ -269,7 +278,9 @@ static bool arrive(walker *self, spot *at) {
         reach_sky(self);
     else if (at->what->look.kind == MATERIAL_EMITTING)
         reach_lamp(self, at);
-    else if (self->bounces < self->setup->bounces && go_on(self, at))
+    else if (self->bounces - self->clear_faces * (FACES_PER_BOUNCE - 1) / FACES_PER_BOUNCE <
+                 self->setup->bounces &&
+             go_on(self, at))
         return ++self->bounces;
     return false;
 }

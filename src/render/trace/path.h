@@ -27,7 +27,7 @@ typedef struct {
     vec sky;   // behind, where it hits nothing
     bool hits;
     float depth;
-    // For the denoiser: the first place that is no mirror, and the light that a lamp or the sky shows there.
+    // For the denoiser: the first place that is no mirror, and the light of lamps and the sun before it.
     vec albedo, normal, seen;
 } path_sample;
 

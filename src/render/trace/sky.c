@@ -8,11 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const vec HORIZON = {0.62F, 0.70F, 0.80F}, ZENITH = {0.13F, 0.26F, 0.58F},
-                 NADIR = {0.07F, 0.085F, 0.11F};
+static const vec HORIZON = {0.60F, 0.68F, 0.78F}, ZENITH = {0.15F, 0.26F, 0.52F},
+                 NADIR = {0.05F, 0.075F, 0.125F};
 
 // What a white surface that faces it gives back, when it is high and when it sets.
-static const vec HIGH_SUN = {1.36F, 1.18F, 0.86F}, LOW_SUN = {1.2F, 0.5F, 0.17F};
+static const vec HIGH_SUN = {1.14F, 1.0F, 0.76F}, LOW_SUN = {1.2F, 0.5F, 0.17F};
 static const double USUAL_SUN_ELEVATION = 42 * M_PI / 180;
 
 static vec pixel_at(const stp_float_picture *image, int x, int y) {

@@ -7,7 +7,7 @@
 #include <cairo.h>
 
 enum { USUAL_SAMPLES = 32, WINDOW_SAMPLES = 512, CAST_SAMPLES = 16, MOST_SAMPLES_TRACED = 1000000 };
-enum { FIRST_PASS_SAMPLES = 4, MOST_PASS_SAMPLES = 16, MOST_COARSENESS = 16 };
+enum { FIRST_PASS_SAMPLES = 4, MOST_PASS_SAMPLES = 16, MOST_COARSENESS = 16, MOST_PREVIEW_COARSENESS = 3 };
 static const double PREVIEW_SECONDS = 0.03, FIRST_LOOK_SECONDS = 0.1, REFINING_SECONDS = 1,
                     USUAL_PATH_SECONDS = 5e-7;
 static const float BRIGHTEST_GLINT = 12;
@@ -131,7 +131,6 @@ static void expose_tile(void *argument, size_t tile, int worker) {
 
 static void run_pass(tracer *self, exposure *job, uint32_t more, pool *workers) {
     const gint64 start = g_get_monotonic_time();
-    fit_to_sensor(&job->setup, job->exposed);
     job->before = sensor_samples(job->exposed);
     job->samples = MIN(job->before + more, job->wanted);
     if (job->before >= job->samples)
@@ -211,47 +210,72 @@ static bool develop(tracer *self, const exposure *job, pool *workers, stp_pictur
     return true;
 }
 
+// How many pixels, each way, have to share a ray for a frame to take no longer than it may.
+static int coarseness_for(const tracer *self, const stp_frame *frame, const stp_picture *picture) {
+    const double allowed = frame->detail == STP_DETAIL_PREVIEW
+                               ? fmax(frame->preview_ms / 1e3, PREVIEW_SECONDS)
+                               : FIRST_LOOK_SECONDS;
+    return (int)fmin(ceil(sqrt(pass_seconds(self, picture) / allowed)), MOST_COARSENESS);
+}
+
+bool tracer_keeps_up(const tracer *self, const stp_frame *frame, const stp_picture *picture) {
+    return coarseness_for(self, frame, picture) <= MOST_PREVIEW_COARSENESS ||
+           shade_of(&frame->style) != SHADE_LIGHT || !isnan(frame->style.grids[0]);
+}
+
+uint32_t tracer_backdrop(const tracer *self, const stp_frame *frame) {
+    if (!shows_sky(&frame->style) || !self->full.planes)
+        return frame->style.background;
+    const vec levels = display_levels(
+        sky_light(&self->heavens, to_vec(stp_camera_grids(&frame->camera, 1, 1).forward), false) *
+        self->how.gain);
+    return 0xFF000000 | (uint32_t)levels[0] << 16 | (uint32_t)levels[1] << 8 | (uint32_t)levels[2];
+}
+
+// What has changed shows at once, on the coarse sensor. NULL when memory runs out.
+static sensor *ready_sensor(tracer *self, const stp_frame *frame, const exposure *job, uint64_t stamp,
+                            const stp_picture *picture) {
+    const bool guided = denoises(&frame->style),
+               fresh = stamp != self->stamp || sensor_samples(&self->full) > job->wanted;
+    self->stamp = 0;
+    if (fresh && !sensor_reset(&self->full, picture->width, picture->height, guided))
+        return NULL;
+    self->stamp = stamp;
+    const int coarseness = coarseness_for(self, frame, picture);
+    if (frame->detail == STP_DETAIL_COMPLETE || coarseness == 1 ||
+        !(fresh || (frame->detail == STP_DETAIL_PREVIEW && sensor_samples(&self->full) == 0)))
+        return &self->full;
+    return sensor_reset(&self->coarse, (picture->width + coarseness - 1) / coarseness,
+                        (picture->height + coarseness - 1) / coarseness, guided)
+               ? &self->coarse
+               : NULL;
+}
+
 bool tracer_draw(tracer *self, stp_scene *scene, const stp_frame *frame, const tracer_input *input,
                  stp_picture *picture, stp_frame_result *result, stp_error *error) {
     pool *workers = scene->context->workers;
-    self->shown = NULL;
     if (!sky_settle(&self->heavens, scene, frame, error))
         return false;
-    exposure job = {&self->full, set_up(self, frame, input, picture), frame->progress, samples_wanted(frame),
+    exposure job = {NULL, set_up(self, frame, input, picture), frame->progress, samples_wanted(frame),
                     .start = g_get_monotonic_time()};
-    const uint64_t stamp = stamp_of(&job.setup, &frame->style, input->stamp);
-    const bool whole = frame->detail == STP_DETAIL_COMPLETE, preview = frame->detail == STP_DETAIL_PREVIEW,
-               guided = denoises(&frame->style),
-               fresh = stamp != self->stamp || sensor_samples(&self->full) > job.wanted;
-    // What has changed shows at once, with fewer rays.
-    const double allowed = preview ? fmax(frame->preview_ms / 1e3, PREVIEW_SECONDS) : FIRST_LOOK_SECONDS;
-    const int coarseness =
-        whole || !(fresh || (preview && sensor_samples(&self->full) == 0))
-            ? 1
-            : (int)fmin(ceil(sqrt(pass_seconds(self, picture) / allowed)), MOST_COARSENESS);
-    job.exposed = coarseness > 1 ? &self->coarse : &self->full;
-    self->stamp = 0;
-    if ((fresh && !sensor_reset(&self->full, picture->width, picture->height, guided)) ||
-        (coarseness > 1 && !sensor_reset(&self->coarse, (picture->width + coarseness - 1) / coarseness,
-                                         (picture->height + coarseness - 1) / coarseness, guided)))
+    if (!(job.exposed =
+              ready_sensor(self, frame, &job, stamp_of(&job.setup, &frame->style, input->stamp), picture)))
         return FAIL_MEMORY(error, "tracing");
-    self->stamp = stamp;
+    fit_to_sensor(&job.setup, job.exposed);
+    const bool whole = frame->detail == STP_DETAIL_COMPLETE;
     const uint32_t done = sensor_samples(job.exposed);
     if (whole)
         expose_fully(self, &job, frame->trace_seconds, workers);
-    else
-        run_pass(self, &job,
-                 preview && done > 0
-                     ? 0
-                     : (uint32_t)CLAMP(fmin(done, REFINING_SECONDS / pass_seconds(self, picture)), 1,
-                                       MOST_PASS_SAMPLES),
-                 workers);
+    else if (frame->detail == STP_DETAIL_LOADED || done == 0)
+        run_pass(
+            self, &job,
+            (uint32_t)CLAMP(fmin(done, REFINING_SECONDS / pass_seconds(self, picture)), 1, MOST_PASS_SAMPLES),
+            workers);
     if (job.cancelled && !whole)
         return FAIL(error, STP_ERROR_CANCELLED, "cancelled");
     result->samples = (int)sensor_samples(&self->full);
     result->samples_wanted = (int)job.wanted;
-    result->complete = whole ? !job.cancelled : result->samples >= result->samples_wanted;
-    fit_to_sensor(&job.setup, job.exposed);
+    result->complete = result->samples >= result->samples_wanted || (whole && !job.cancelled);
     self->how = development_for(self, &frame->style, &job.setup);
     return develop(self, &job, workers, picture, error);
 }

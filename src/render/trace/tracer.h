@@ -24,5 +24,10 @@ bool tracer_draw(tracer *self, stp_scene *scene, const stp_frame *frame, const t
                  stp_picture *picture, stp_frame_result *result, stp_error *error);
 void tracer_free(tracer *self);
 
+// Whether a preview would have enough rays to look better than one without, and what should be behind such a
+// one.
+bool tracer_keeps_up(const tracer *self, const stp_frame *frame, const stp_picture *picture);
+uint32_t tracer_backdrop(const tracer *self, const stp_frame *frame);
+
 // What its sensors take.
 uint64_t tracer_bytes(const stp_style *style, int width, int height);
