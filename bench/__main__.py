@@ -10,6 +10,7 @@ from pathlib import Path
 import large_rows  # noqa: F401 (it adds its rows)
 import mesh_rows  # noqa: F401
 import table
+import trace_rows  # noqa: F401
 import volume_rows  # noqa: F401
 from rows import ROWS
 from workbench import Skipped, Workbench

@@ -35,6 +35,12 @@ static vec levels_of(vec light, const development *how) {
     return display_levels(how->soft ? soften(light * how->gain) : light * how->gain);
 }
 
+// By up to half a level either way.
+static vec dither(vec light, int x, int y) {
+    static const float STEPS[2][2] = {{-3, 1}, {3, -1}};
+    return light + (vec){sqrtf(light[0]), sqrtf(light[1]), sqrtf(light[2])} * (STEPS[y % 2][x % 2] * 1e-3F);
+}
+
 typedef struct {
     const sensor *exposed;
     development how;
@@ -48,7 +54,7 @@ static uint32_t develop_pixel(const developing *job, int x, int y) {
     const float per_cover = 1 / MAX(mean.cover, 1e-9F), open = 1 - mean.cover;
     vec levels;
     if (how->shade == SHADE_LIGHT && how->shows_sky) {
-        levels = levels_of(mean.light + mean.sky, how);
+        levels = levels_of(mean.light + (how->dithered ? dither(mean.sky, x, y) : mean.sky), how);
     } else {
         const double nearness = (how->depth_range[1] - sensor_row(job->exposed, SENSOR_NEAREST, y)[x]) /
                                 (how->depth_range[1] - how->depth_range[0]);

@@ -6,6 +6,7 @@
 typedef struct {
     shade_kind shade;
     bool smoothed, soft, shows_sky;
+    bool dithered; // a smooth sky would show its levels as bands
     float gain;
     uint32_t background;
     double depth_range[2]; // for white and the darkest gray; NAN follows the picture

@@ -168,6 +168,7 @@ static development development_for(const tracer *self, const stp_style *style, c
                                        ? highlights
                                        : strcmp(style->tracing.tone, "soft") == 0),
                          setup->shows_sky,
+                         self->heavens.gradient,
                          light ? exp2f((float)style->tracing.exposure) : 1,
                          style->background,
                          {style->range[0], style->range[1]}};
