@@ -155,7 +155,8 @@ static bool update_trees(scenery *self, const scenery_request *request, scenery_
     vector_subtract(moved, frame->camera.target, self->target);
     pthread_mutex_lock(&scene->lock);
     const uint64_t content = content_stamp(request);
-    const bool chooses = !is_loading(scene) && (frame->detail != STP_DETAIL_PREVIEW || content == 0),
+    const bool chooses =
+                   waits || (!is_loading(scene) && (frame->detail != STP_DETAIL_PREVIEW || content == 0)),
                near = vector_length(moved) <= FARTHEST_FROM_TARGET * frame->camera.distance;
     const uint64_t detail = chooses ? choose_points(self, request) : 0;
     out->usable = self->trees && content == self->content;

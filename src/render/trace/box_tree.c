@@ -34,7 +34,7 @@ void tree_store_free(tree_store *store) {
 }
 
 branch bough_seal(const bough *whole, tree_store *store) {
-    branch sealed = {gray(INFINITY), gray(-INFINITY), 0, 0};
+    branch sealed = {gray(INFINITY), gray(-INFINITY), END_TAG, 0};
     if (whole->count <= 1 || !make_room(store, sizeof(tree_node)))
         return whole->count > 0 ? whole->branches[0] : sealed;
     tree_node *node = (tree_node *)(void *)store->next_node;

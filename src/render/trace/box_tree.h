@@ -3,9 +3,9 @@
 
 #include "render/trace/ray.h"
 
-enum { TREE_WIDTH = 8, LEAF_TAG = 1 };
+enum { TREE_WIDTH = 8, LEAF_TAG = 1, END_TAG = 2 };
 
-// A node's address, or a leaf's plus LEAF_TAG.
+// A node's address, or a leaf's plus LEAF_TAG, or END_TAG for nothing.
 typedef uintptr_t tree_link;
 
 typedef struct {
@@ -44,7 +44,7 @@ static inline bough bough_of_leaf(const void *leaf, vec min, vec max) {
 // Adds `other` to `into`, and makes nodes where they do not fit side by side.
 void bough_join(bough *into, const bough *other, tree_store *store);
 
-// Puts it under one branch, whose link is 0 if it is empty.
+// Puts it under one branch, whose link is END_TAG if it is empty.
 branch bough_seal(const bough *whole, tree_store *store);
 
 // Reorders the branches.

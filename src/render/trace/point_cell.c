@@ -6,7 +6,7 @@
 enum { COLUMNS = 4, MOST_CELL_DEPTH = 80 };
 
 // Rounding to a leaf's steps must not show, so a leaf is no more than this many radii long.
-static const float LONGEST_LEAF = 512;
+static const float LONGEST_LEAF = 4096;
 
 typedef struct {
     float *columns[COLUMNS], *spare[COLUMNS];

@@ -252,10 +252,25 @@ static sensor *ready_sensor(tracer *self, const stp_frame *frame, const exposure
                : NULL;
 }
 
+static bool check_frame(const tracer *self, const stp_style *style, const stp_picture *picture,
+                        stp_error *error) {
+    for (int i = 0; i < 4 && !isnan(style->grids[0]); i++)
+        if (!(style->grids[i] >= 0 && style->grids[i] <= 1e15))
+            return FAIL(error, STP_ERROR_ARGUMENT, "the sides of the grids are from 0 to 1e15");
+    const uint64_t bytes = tracer_bytes(style, picture->width, picture->height);
+    if ((self->full.width != picture->width || self->full.height != picture->height) &&
+        bytes > available_memory())
+        return FAIL(error, STP_ERROR_MEMORY,
+                    "tracing %d by %d pixels takes %.1f GB, which is more than is free%s", picture->width,
+                    picture->height, (double)bytes / 1e9,
+                    denoises(style) ? "; without denoising it takes a quarter" : "");
+    return true;
+}
+
 bool tracer_draw(tracer *self, stp_scene *scene, const stp_frame *frame, const tracer_input *input,
                  stp_picture *picture, stp_frame_result *result, stp_error *error) {
     pool *workers = scene->context->workers;
-    if (!sky_settle(&self->heavens, scene, frame, error))
+    if (!check_frame(self, &frame->style, picture, error) || !sky_settle(&self->heavens, scene, frame, error))
         return false;
     exposure job = {NULL, set_up(self, frame, input, picture), frame->progress, samples_wanted(frame),
                     .start = g_get_monotonic_time()};

@@ -6,7 +6,7 @@
 #include "render/lanes.h"
 #include "render/trace/box_tree.h"
 
-enum { MOST_WALKERS = 64, STACK_ROOM = 6144 + 336, END_TAG = 2 };
+enum { MOST_WALKERS = 64, STACK_ROOM = 6144 + 336 };
 
 typedef struct {
     vec origin, direction;
@@ -30,7 +30,7 @@ ALWAYS_INLINE void walk_begin(tree_walk *walk, const branch *root) {
     walk->stack_size = ((size_t)root->most_waiting + 2 + LANES) | 4;
     walk->most = MIN(MOST_WALKERS, STACK_ROOM / walk->stack_size);
     walk->count = 0;
-    walk->root = root->link ? root->link : END_TAG;
+    walk->root = root->link;
 }
 
 // Whether the walk is full, and has to be run.
