@@ -59,5 +59,5 @@ def trace_large(bench: Workbench) -> Iterator[Result]:
     """the peak memory of tracing 500 M points with --memory 4G"""
     done = bench.stippel("render", bench.input("town500.laz"), "--trace", "--samples", 4, "--memory", "4G",
                          "--timings", "-o", bench.scratch / "a.png")
-    yield Result("town500", "MB", [done.peak_mb], 4096,
+    yield Result("town500", "MB", [done.peak_mb], (4 << 30) / 1e6,
                  notes=f"{done.report['points_drawn']:,} points in {figure([done.seconds], 's')}")

@@ -6,7 +6,7 @@
 #include "render/plan.h"
 #include "render/trace/box_tree.h"
 
-enum { MOST_LEAF_POINTS = 16, TREE_BYTES_PER_POINT = 16 };
+enum { MOST_LEAF_POINTS = 16, TREE_BYTES_PER_POINT = 18 };
 
 // All x, all y and all z follow it, and then red, green and blue bytes for each point.
 typedef struct {
