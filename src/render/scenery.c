@@ -67,7 +67,8 @@ static uint64_t choose_points(scenery *self, const scenery_request *request) {
     const uint64_t besides = request->other_bytes + world_mesh_bytes(request->drawn),
                    lendable = budget_lendable(scene, self->lent_bytes);
     float *per_pixel = &request->drawn->points_per_pixel;
-    for (*per_pixel = INFINITY;; *per_pixel = fminf(*per_pixel / 2, MOST_POINTS_PER_PIXEL)) {
+    for (int round = 0;; round++) {
+        *per_pixel = round == 0 ? INFINITY : ldexpf(MOST_POINTS_PER_PIXEL, 1 - round);
         uint64_t detail;
         select_visible(request->visible, scene, request->drawn);
         const uint64_t points = count_points(request->visible, &detail),

@@ -71,7 +71,8 @@ class Light(RayCase):
         self.scene(floor(), shape("sphere", (0, 0, 10), 4, material="emitting", glow=50))
         np.testing.assert_allclose(self.trace(*FROM_LOW, "--sky", "black")[..., 0], wanted, rtol=0.1)
         self.scene(floor(), shape("plane", (0, 0, 10), 1, material="emitting", glow=1000))
-        self.assertAlmostEqual(self.trace(*FROM_LOW, "--sky", "black").mean() / (1000 * 100 / np.pi / (X**2 + Y**2 + 100)**2).mean(), 1, delta=0.02)
+        wanted = 1000 * 100 / np.pi / (X**2 + Y**2 + 100)**2
+        self.assertAlmostEqual(self.trace(*FROM_LOW, "--sky", "black").mean() / wanted.mean(), 1, delta=0.02)
 
     def test_a_bright_spot_in_a_panorama_shines_from_its_place(self):
         sky = np.zeros((90, 180, 3))

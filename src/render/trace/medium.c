@@ -57,7 +57,7 @@ static f32x8 values_in(const voxel_field *voxels, f32x8 position[3]) {
 static float skip_empty(const field_ray *in, float distance) {
     const voxel_field *voxels = in->planned->voxels;
     const float width = (float)(1 << voxels->brick_shift);
-    for (float way; distance < in->length; distance += MAX(way, distance * 1e-6F)) {
+    while (distance < in->length) {
         const vec position = in->start + in->direction * distance;
         int bricks[3], index = 0;
         for (int axis = 2; axis >= 0; axis--) {
@@ -68,12 +68,13 @@ static float skip_empty(const field_ray *in, float distance) {
         const int reach = in->planned->tables->distances[index];
         if (reach == 0)
             break;
-        way = INFINITY;
+        float way = INFINITY;
         for (int axis = 0; axis < 3; axis++) {
             const float border =
                 (float)(bricks[axis] + (in->direction[axis] > 0 ? reach : 1 - reach)) * width;
             way = MIN(way, (fabsf(border - position[axis]) + 1e-2F) / fabsf(in->direction[axis]));
         }
+        distance += MAX(way, distance * 1e-6F);
     }
     return distance;
 }
@@ -134,8 +135,9 @@ static bool hit_volume(const object *self, ray *path, bool any, ray_hit *out) {
     const float threshold = planned->rule.threshold;
     const bool solid = planned->rule.mode == STP_VOLUME_SURFACE, glass = self->look.kind == MATERIAL_GLASS;
     float depth_left = solid ? 0 : -logf(1 - ray_chance(path));
-    bool fine = false, clear = true;
-    for (float distance = 0; (distance = clear ? skip_empty(&in, distance) : distance) < in.length;) {
+    bool fine = false;
+    float distance = skip_empty(&in, 0);
+    while (distance < in.length) {
         const f32x8 distances = min_f32(
             distance + to_f32(LANE_INDICES) * (planned->step / (fine ? STEPS : 1)), all_f32(in.length));
         f32x8 position[3];
@@ -159,8 +161,9 @@ static bool hit_volume(const object *self, ray *path, bool any, ray_hit *out) {
             values[STEPS] >= threshold)
             return end_at(&in, in.length, values[STEPS], in.planes[1], path, out);
         fine = end.step >= 0;
-        clear = !fine && depth_left == depth_before;
-        distance = distances[fine ? end.step : STEPS];
+        distance = fine                         ? distances[end.step]
+                   : depth_left == depth_before ? skip_empty(&in, distances[STEPS])
+                                                : distances[STEPS];
     }
     return false;
 }

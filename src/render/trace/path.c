@@ -33,6 +33,7 @@ typedef struct {
     ray *path;
     ray_cone *pixel;
     path_sample *out;
+    uint64_t within; // a bit for each glass mesh that it is inside
     dice chances;
     vec share;                // of the light at its end that reaches the camera
     float density;            // of the last bounce
@@ -41,7 +42,6 @@ typedef struct {
     bool shares_sky;          // with a second ray from the last wide bounce
     bool lit;                 // the lights have been asked
     int bounces, clear_faces; // the second are those of glass
-    uint64_t within;          // a bit for each glass mesh that it is inside
 } walker;
 
 // A tent two pixels wide.

@@ -149,7 +149,7 @@ static void split(const cell_points *points, stretch whole, int depth, bough *ou
 }
 
 static void build(point_cell *cell, const cell_surroundings *around, arena *scratch, tree_store *store) {
-    const size_t room = (size_t)cell->batches->len * BATCH_POINTS + 2 * LANES;
+    const size_t room = (size_t)cell->batches->len * BATCH_POINTS + 2 * (size_t)LANES;
     cell_points points = {.around = around, .store = store};
     arena_reset(scratch);
     float *memory = arena_take(scratch, 2 * room * COLUMNS * sizeof *memory);

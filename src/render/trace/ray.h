@@ -76,8 +76,8 @@ static inline void move_along(double out[3], const double from[3], vec direction
 enum { BUNDLE_RAYS = 128 };
 
 typedef struct {
-    double origin[3]; // in the scene
     vec direction;    // of length 1
+    double origin[3]; // in the scene
     float far;        // a hit shortens it
     uint32_t luck;    // see ray_chance
 } ray;
@@ -99,10 +99,10 @@ static inline void ray_in(const affine *map, const ray *path, double origin[3], 
 }
 
 // A normal of the space that `from_scene` leads to, as one of the scene. It is not of length 1.
-static inline void normal_from(const affine *from_scene, const double normal[3], double out[3]) {
+static inline void normal_from(const affine *from_scene, const double own[3], double normal[3]) {
     for (int axis = 0; axis < 3; axis++)
-        out[axis] = from_scene->rows[0][axis] * normal[0] + from_scene->rows[1][axis] * normal[1] +
-                    from_scene->rows[2][axis] * normal[2];
+        normal[axis] = from_scene->rows[0][axis] * own[0] + from_scene->rows[1][axis] * own[1] +
+                       from_scene->rows[2][axis] * own[2];
 }
 
 typedef struct object object;

@@ -10,12 +10,12 @@
 
 enum { RUN_PATCHES = 6144 };
 
-#define EMBREE_FUNCTIONS(X)                                                                                  \
-    X(rtcNewDevice)                                                                                          \
-    X(rtcGetDeviceError)                                                                                     \
-    X(rtcNewScene)                                                                                           \
-    X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcReleaseScene) X(rtcNewGeometry) X(rtcSetSharedGeometryBuffer) \
-        X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1) X(rtcOccluded1)
+// clang-format off
+#define EMBREE_FUNCTIONS(X) \
+    X(rtcNewDevice) X(rtcGetDeviceError) X(rtcNewScene) X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcReleaseScene) \
+    X(rtcNewGeometry) X(rtcSetSharedGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) \
+    X(rtcReleaseGeometry) X(rtcIntersect1) X(rtcOccluded1)
+// clang-format on
 
 static struct { EMBREE_FUNCTIONS(SHARED_FUNCTION_MEMBER) } embree;
 static RTCDevice device;
