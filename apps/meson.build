@@ -1,6 +1,6 @@
 # The programs see the library only through its public headers.
 app_headers = include_directories('.')
-app_common = static_library('app-common', 'common/settings.c', 'common/settings_apply.c',
+app_common = static_library('app-common', 'common/output_name.c', 'common/settings.c', 'common/settings_apply.c',
                             include_directories: app_headers,
                             dependencies: [stippel, glib, maths])
 app_base = declare_dependency(link_with: app_common, include_directories: app_headers,
@@ -19,7 +19,6 @@ cli_sources = files(
   'cli/inputs.c',
   'cli/interrupt.c',
   'cli/main.c',
-  'cli/output_name.c',
   'cli/render.c',
   'cli/terminal.c',
   'cli/tracing.c',

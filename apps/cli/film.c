@@ -1,7 +1,7 @@
 #include "cli/film.h"
 
-#include "cli/output_name.h"
 #include "cli/terminal.h"
+#include "common/output_name.h"
 
 #include <math.h>
 #include <string.h>
@@ -122,12 +122,17 @@ static bool save_values(stp_renderer *renderer, const char *path, stp_error *err
     return saved;
 }
 
+bool film_prepare(film *self, const char *path, const stp_picture *picture, stp_error *error) {
+    if (!stp_names_video(path))
+        return stp_check_writable(path, error);
+    return self->video ||
+           (self->video = stp_video_create(path, picture->width, picture->height, self->rate, error));
+}
+
 bool film_save(film *self, const char *path, stp_renderer *renderer, const stp_picture *picture,
                stp_error *error) {
     if (stp_names_video(path))
-        return (self->video ||
-                (self->video = stp_video_create(path, picture->width, picture->height, self->rate, error))) &&
-               stp_video_add(self->video, picture, error);
+        return stp_video_add(self->video, picture, error);
     return stp_names_float_picture(path) ? save_values(renderer, path, error)
                                          : stp_picture_save(picture, path, error);
 }

@@ -40,6 +40,9 @@ stp_camera film_camera(const film *self, int frame);
 // The file that a frame goes to: the output itself, or a numbered picture. Free it with g_free.
 char *film_frame_name(const film *self, const char *output, int frame);
 
+// Before a frame is drawn, finds out whether it can be saved.
+bool film_prepare(film *self, const char *path, const stp_picture *picture, stp_error *error);
+
 // Saves what the renderer has just drawn under that name. A video appears only when it is finished.
 bool film_save(film *self, const char *path, stp_renderer *renderer, const stp_picture *picture,
                stp_error *error);

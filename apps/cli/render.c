@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/film.h"
 #include "cli/interrupt.h"
-#include "cli/output_name.h"
 #include "cli/tracing.h"
+#include "common/output_name.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,7 +63,8 @@ static bool draw_frame(render_job *job, int number, stp_error *error) {
 static bool draw_and_save(render_job *job, int number, stp_error *error) {
     bool is_kept = job->output && number < MAX(job->motion.frames, 1);
     g_autofree char *path = is_kept ? film_frame_name(&job->motion, job->output, number) : NULL;
-    return (!path || stp_scene_check_output(job->inputs.scene, path, error)) &&
+    return (!path || (stp_scene_check_output(job->inputs.scene, path, error) &&
+                      film_prepare(&job->motion, path, &job->picture, error))) &&
            draw_frame(job, number, error) &&
            (!path || film_save(&job->motion, path, job->renderer, &job->picture, error));
 }
@@ -79,18 +80,29 @@ static void report_idle_options(render_job *job) {
         (style->where[0] || strcmp(style->color, "auto") != 0))
         print_message("--color and --where work on points, and there are none; a mesh takes --solid-color");
     if (summary.points == 0 && summary.has_volumes &&
-        (strcmp(style->colormap, "auto") != 0 || !isnan(style->range[0])))
+        (strcmp(style->colormap, "auto") != 0 ||
+         (!isnan(style->range[0]) && strcmp(style->shade, "depth") != 0)))
         print_message("--colormap and --range work on points, and there are none; a volume takes "
                       "--color-curve and --window");
     if (!stp_style_uses_rays(style))
         tracing_report_idle_options(&job->rays, &job->chosen);
+    else
+        tracing_report_frame(style, &job->first, &summary);
+    if (job->output && stp_names_float_picture(job->output) && strcmp(style->shade, "depth") == 0 &&
+        job->motion.frames == 0) {
+        const stp_camera camera = film_camera(&job->motion, 0);
+        tracing_report_depths(job->inputs.scene, style, &camera, &job->picture);
+    }
 }
 
 static void report_stop(const render_job *job) {
     g_autoptr(GString) news = g_string_new("stopped");
     if (job->motion.frames > 0)
         g_string_append_printf(news, " with frame %d of %d", job->frames_drawn, job->motion.frames);
-    g_string_append_printf(news, " at %d of %d samples", job->last.samples, job->last.samples_wanted);
+    g_string_append_printf(news, " at %d", job->last.samples);
+    if (!job->rays.time_text)
+        g_string_append_printf(news, " of %d", job->last.samples_wanted);
+    g_string_append(news, " samples");
     g_autofree char *path =
         job->output ? film_frame_name(&job->motion, job->output, job->frames_drawn - 1) : NULL;
     print_message("%s%s%s", news->str, path ? "; saved " : "", path ? path : "");
@@ -109,6 +121,10 @@ static void print_timings(const render_job *job) {
 
 static bool plan_frames(render_job *job, stp_error *error) {
     stp_camera camera;
+    stp_scene_summary summary;
+    stp_scene_summarize(job->inputs.scene, &summary);
+    if (summary.sliced && job->output && stp_names_float_picture(job->output))
+        return refuse_usage(error, "%s: slices have no depth or light to save as floats", job->output);
     double aspect = (double)job->picture.width / job->picture.height;
     settings_camera(&job->chosen, job->inputs.scene, aspect, &camera);
     if (film_turns(&job->motion, &job->inputs.shown) && !settings_place_camera(&job->chosen))

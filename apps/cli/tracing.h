@@ -27,3 +27,9 @@ void tracing_report_idle_options(const tracing *self, const settings *chosen);
 
 // The progress of one frame, as a part of one bar. An interrupt cancels it. `frames` is 0 for a still.
 const stp_progress *tracing_begin_frame(tracing *self, progress_bar *bar, int frame, int frames);
+
+// What the user may not expect of a frame with rays, and where its depths count from.
+void tracing_report_frame(const stp_style *style, const stp_frame_result *result,
+                          const stp_scene_summary *summary);
+void tracing_report_depths(stp_scene *scene, const stp_style *style, const stp_camera *camera,
+                           const stp_picture *picture);

@@ -1,10 +1,10 @@
 #include "window/saving.h"
 
+#include "common/output_name.h"
 #include "window/painter.h"
 #include "window/task.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     viewer *model;
@@ -49,12 +49,6 @@ static bool draw(saving *self, const stp_progress *progress) {
                       stp_renderer_read_values(own.renderer, &self->values, &self->error));
     painter_clear(&own);
     return drawn;
-}
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat one, other;
-    return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
 }
 
 // The scene knows nothing of the sky.

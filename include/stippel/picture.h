@@ -39,6 +39,9 @@ bool stp_names_float_picture(const char *path);
 // which has no more than 8 bits a channel, and so refuses depths and negative values.
 bool stp_float_picture_save(const stp_float_picture *picture, const char *path, stp_error *error);
 
+// Fails if no file could be saved there now. Nothing is written.
+bool stp_check_writable(const char *path, stp_error *error);
+
 // A video, written by the ffmpeg program. The file appears, or is replaced, only when it is finished.
 typedef struct stp_video stp_video;
 

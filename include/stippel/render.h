@@ -47,6 +47,8 @@ typedef struct {
     double milliseconds;
     bool filtered_out;           // there are points in view, and none has passed the filter expression
     int samples, samples_wanted; // of each pixel, in a picture that is drawn with rays; otherwise 0
+    bool thinned;                // the rays meet only a sample of the points
+    bool sun_has_set;
 } stp_frame_result;
 
 // Fills the picture, whose size is the frame's. `result` may be NULL.
@@ -59,7 +61,8 @@ bool stp_renderer_draw(stp_renderer *renderer, const stp_frame *frame, stp_pictu
                        stp_frame_result *result, stp_error *error);
 
 // Makes a picture of what the last frame's rays found, without overlays: linear light after exposure, normals
-// from -1 to 1, or depths in scene units with NAN where nothing is. Fails if that frame had no rays.
+// from -1 to 1, or depths in scene units with NAN where nothing is. Fails if that frame had no rays, or
+// was four panels of slices.
 bool stp_renderer_read_values(stp_renderer *renderer, stp_float_picture *out, stp_error *error);
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "base/output_file.h"
 
+#include "stippel/picture.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -87,4 +89,11 @@ void output_close(output_file *output) {
     g_free(output->name);
     g_free(output->path);
     *output = (output_file){.descriptor = -1};
+}
+
+bool stp_check_writable(const char *path, stp_error *error) {
+    output_file output;
+    const bool opened = output_open(&output, path, error);
+    output_close(&output);
+    return opened;
 }

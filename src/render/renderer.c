@@ -125,13 +125,15 @@ static void adapt_preview(stp_renderer *renderer, const stp_frame *frame, double
 static scenery_request request_for(stp_renderer *renderer, const stp_frame *frame,
                                    const stp_picture *picture) {
     const bool rays = stp_style_uses_rays(&frame->style);
-    return (scenery_request){renderer->scene,
-                             frame,
-                             &renderer->drawn,
-                             &renderer->colors,
-                             renderer->visible,
-                             rays ? tracer_bytes(&frame->style, picture->width, picture->height) : 0,
-                             rays};
+    return (scenery_request){
+        renderer->scene,
+        frame,
+        &renderer->drawn,
+        &renderer->colors,
+        renderer->visible,
+        .other_bytes = rays ? tracer_bytes(&frame->style, picture->width, picture->height) : 0,
+        .only_rays = rays,
+        .waits = frame->detail == STP_DETAIL_COMPLETE};
 }
 
 // All but the choice of points, which comes after whatever draping has had loaded.
@@ -205,12 +207,15 @@ static bool draw_content(stp_renderer *renderer, const stp_frame *frame, stp_pic
             scenery_free(&renderer->targets, renderer->scene);
         return draw_rastered(renderer, frame, true, picture, result, error);
     }
-    const scenery_request request = request_for(renderer, frame, picture);
+    const stp_ray_grids grids = frame_grids(frame, picture);
+    scenery_request request = request_for(renderer, frame, picture);
+    request.seen_by = has_own_grids(&frame->style) ? &grids : NULL;
     scenery_state state;
     renderer->rays.shown = NULL;
     if (!scenery_update(&renderer->targets, &request, &state, error))
         return false;
     result->completeness = state.completeness;
+    result->thinned = renderer->targets.thinned;
     const bool traces = state.usable && (frame->detail != STP_DETAIL_PREVIEW ||
                                          tracer_keeps_up(&renderer->rays, frame, picture));
     renderer->drawn.look.background = tracer_backdrop(&renderer->rays, frame);
@@ -221,12 +226,10 @@ static bool draw_content(stp_renderer *renderer, const stp_frame *frame, stp_pic
     return done;
 }
 
-// Normals and depths have no legend, and their pictures are data.
 static void annotate(stp_renderer *renderer, const stp_frame *frame, const overlay *notes,
                      stp_picture *picture) {
     const stp_style *style = &frame->style;
-    if (style->bare || has_own_grids(style) || strcmp(style->shade, "normal") == 0 ||
-        strcmp(style->shade, "depth") == 0)
+    if (style->bare || has_own_grids(style) || shows_numbers(style))
         return;
     if (renderer->volumes.sliced)
         outline_slices(&renderer->volumes.slices, &frame->camera, notes->scale, picture);

@@ -26,11 +26,6 @@ struct stp_renderer {
     tracer rays;
 };
 
-// No projection fits such rays, so nothing can be drawn over them.
-static inline bool has_own_grids(const stp_style *style) {
-    return !isnan(style->grids[0]);
-}
-
 // With a frame that has been settled, and scenery that is usable.
 bool draw_traced(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
                  stp_frame_result *result, stp_error *error);

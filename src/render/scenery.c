@@ -6,27 +6,35 @@
 #include "scene/loader.h"
 
 // More points than this are thinned even where they fit, unless the style gives them a radius.
-enum { MOST_POINTS_KEPT_WHOLE = 64000000, MOST_POINTS_PER_PIXEL = 16 };
+enum { MOST_POINTS_KEPT_WHOLE = 64000000, MOST_POINTS_PER_PIXEL = 16, USUAL_PIXELS = 1024 };
 
-// As shares of a cloud's size. A picture is taken to be a thousand pixels across.
-static const double LEAST_RADIUS = 1e-7, MOST_RADIUS = 0.015, RADIUS_PER_PIXEL = 0.0005;
+// As shares of a cloud's size.
+static const double LEAST_RADIUS = 1e-7, MOST_RADIUS = 0.015;
 
 // In distances of the camera, how far its target may move before the trees' floats are too coarse.
 static const double FARTHEST_FROM_TARGET = 2000;
 
-// In steps, so that a little zooming builds nothing anew.
-static double given_radius(const scenery_request *request) {
+// What the radius of points depends on, besides their clouds.
+typedef struct {
+    double given; // or 0
+    double pixel; // as a share of a cloud's size
+} sizing;
+
+// In steps, so that a little zooming or resizing builds nothing anew.
+static sizing sizing_for(const scenery_request *request) {
     const stp_style *style = &request->frame->style;
-    if (style->tracing.radius > 0 || !(style->point_size > 0))
-        return style->tracing.radius;
-    const double pixel = stp_camera_pixel_size(&request->frame->camera, request->drawn->looking.height);
-    return exp2(round(8 * log2(request->drawn->narrowest * pixel / 2)) / 8);
+    const view *looking = &request->drawn->looking;
+    const double width =
+        request->drawn->narrowest * stp_camera_pixel_size(&request->frame->camera, looking->height);
+    return (sizing){style->tracing.radius > 0 || !(style->point_size > 0)
+                        ? style->tracing.radius
+                        : exp2(round(8 * log2(width / 2)) / 8),
+                    exp2(-floor(log2(MIN(MAX(looking->width, looking->height), USUAL_PIXELS))))};
 }
 
 // This and the next three are called with the scene's lock held.
-static uint64_t content_stamp(const scenery_request *request) {
+static uint64_t content_stamp(const scenery_request *request, const sizing *sizes) {
     const stp_scene *scene = request->scene;
-    const double radius = given_radius(request);
     uint64_t print = 0;
     for (size_t i = 0; i < scene->clouds->len; i++) {
         const cloud *layer = scene_cloud(scene, i);
@@ -36,7 +44,7 @@ static uint64_t content_stamp(const scenery_request *request) {
                                    request->drawn->shown.stamp};
         FINGERPRINT(&print, stamps);
         FINGERPRINT(&print, layer->pose);
-        FINGERPRINT(&print, radius);
+        FINGERPRINT(&print, *sizes);
     }
     return print;
 }
@@ -95,18 +103,19 @@ static void mark_block(void *argument, size_t index, int worker) {
         point_filter_mark(&drawn->shown, planned->file, planned->points);
 }
 
-static tree_options options_for(const scenery_request *request, const planned_block *planned) {
+static tree_options options_for(const scenery_request *request, const sizing *sizes,
+                                const planned_block *planned) {
     const box bounds = affine_apply_box(&planned->pose, &planned->overview->bounds);
-    const double size =
-        box_longest_side(&bounds) > 0 ? box_longest_side(&bounds) : request->frame->camera.distance;
-    return (tree_options){
-        given_radius(request),
-        size * fmax(least_point_width(planned->layer->points) * RADIUS_PER_PIXEL, LEAST_RADIUS),
-        size * MOST_RADIUS, request->frame->camera.target};
+    const bool spread = box_longest_side(&bounds) > 0;
+    const double size = spread ? box_longest_side(&bounds) : request->frame->camera.distance,
+                 shown = spread ? (double)planned->layer->points * request->drawn->shown.share : 1;
+    return (tree_options){sizes->given,
+                          size * fmax(least_point_width((uint64_t)shown) * sizes->pixel / 2, LEAST_RADIUS),
+                          size * MOST_RADIUS, request->frame->camera.target};
 }
 
-static bool build_trees(scenery *self, const scenery_request *request, const stp_progress *progress,
-                        stp_error *error) {
+static bool build_trees(scenery *self, const scenery_request *request, const sizing *sizes,
+                        const stp_progress *progress, stp_error *error) {
     plan *drawn = request->drawn;
     pool *workers = request->scene->context->workers;
     pool_run(workers, drawn->blocks->len, mark_block, drawn);
@@ -115,7 +124,7 @@ static bool build_trees(scenery *self, const scenery_request *request, const stp
     for (size_t first = 0, end = 0, count = drawn->blocks->len; first < count; first = end) {
         while (end < count && plan_block(drawn, end)->layer == plan_block(drawn, first)->layer)
             end++;
-        const tree_options options = options_for(request, plan_block(drawn, first));
+        const tree_options options = options_for(request, sizes, plan_block(drawn, first));
         progress_stage stage;
         g_array_set_size(trees, trees->len + 1);
         if (!point_tree_build(&g_array_index(trees, point_tree, trees->len - 1), plan_block(drawn, first),
@@ -132,8 +141,8 @@ static bool build_trees(scenery *self, const scenery_request *request, const stp
 
 // A scene that is made for one style needs its blocks no more once all their points are in trees, so those
 // can take their place.
-static bool renew_trees(scenery *self, const scenery_request *request, const stp_progress *progress,
-                        stp_error *error) {
+static bool renew_trees(scenery *self, const scenery_request *request, const sizing *sizes,
+                        const stp_progress *progress, stp_error *error) {
     stp_scene *scene = request->scene;
     g_clear_pointer(&self->trees, g_array_unref);
     pthread_mutex_lock(&scene->lock);
@@ -142,22 +151,22 @@ static bool renew_trees(scenery *self, const scenery_request *request, const stp
         for (size_t i = 0; i < scene->clouds->len; i++)
             budget_keep_only_samples(scene, scene_cloud(scene, i));
     pthread_mutex_unlock(&scene->lock);
-    const bool built = build_trees(self, request, progress, error);
+    const bool built = build_trees(self, request, sizes, progress, error);
     plan_clear(request->drawn);
     return built;
 }
 
-static bool update_trees(scenery *self, const scenery_request *request, scenery_state *out,
-                         stp_error *error) {
+static bool update_trees(scenery *self, const scenery_request *request, const sizing *sizes,
+                         scenery_state *out, stp_error *error) {
     stp_scene *scene = request->scene;
     const stp_frame *frame = request->frame;
-    const bool waits = frame->detail == STP_DETAIL_COMPLETE;
+    const bool waits = request->waits;
     double moved[3];
     vector_subtract(moved, frame->camera.target, self->target);
     pthread_mutex_lock(&scene->lock);
-    const uint64_t content = content_stamp(request);
-    const bool chooses =
-                   waits || (!is_loading(scene) && (frame->detail != STP_DETAIL_PREVIEW || content == 0)),
+    const uint64_t content = content_stamp(request, sizes);
+    const bool chooses = frame->detail == STP_DETAIL_COMPLETE ||
+                         (!is_loading(scene) && (frame->detail != STP_DETAIL_PREVIEW || content == 0)),
                near = vector_length(moved) <= FARTHEST_FROM_TARGET * frame->camera.distance;
     const uint64_t detail = chooses ? choose_points(self, request) : 0;
     out->usable = self->trees && content == self->content;
@@ -173,10 +182,11 @@ static bool update_trees(scenery *self, const scenery_request *request, scenery_
     const double loading = 0.8 * (1 - out->completeness);
     progress_stage stage;
     if ((waits && !loader_finish(scene, progress_stage_begin(&stage, frame->progress, 0, loading), error)) ||
-        !renew_trees(self, request, progress_stage_begin(&stage, frame->progress, loading, 1), error))
+        !renew_trees(self, request, sizes, progress_stage_begin(&stage, frame->progress, loading, 1), error))
         return false;
     self->content = content;
     self->detail = detail;
+    self->thinned = isfinite(request->drawn->points_per_pixel);
     *out = (scenery_state){true, true, true, 1};
     return true;
 }
@@ -199,12 +209,33 @@ static bool make_world(scenery *self, const scenery_request *request, stp_error 
                       request->frame->progress, error);
 }
 
+// A square view that holds the same rays, about as densely.
+static view view_like(const stp_ray_grids *grids) {
+    double sides[2], target[3];
+    for (int side = 0; side < 2; side++)
+        sides[side] = CLAMP(fmax(grids->start_size[side], grids->end_size[side]), grids->distance * 1e-9,
+                            grids->distance * 1e9);
+    const double widest = fmax(sides[0], sides[1]),
+                 cell = fmin(sides[0] / grids->cells[0], sides[1] / grids->cells[1]);
+    stp_camera camera = {.fov_degrees = atan(widest / 2 / grids->distance) * 360 / M_PI,
+                         .orthographic = fmax(grids->start_size[0], grids->start_size[1]) > widest / 2};
+    vector_add_scaled(target, grids->start, grids->forward, grids->distance);
+    stp_camera_look_at(&camera, grids->start, target);
+    const int pixels = (int)fmin(ceil(widest / cell), STP_PICTURE_MAX_SIDE);
+    const box none = box_empty();
+    return view_from_camera(&camera, pixels, pixels, &none);
+}
+
 bool scenery_update(scenery *self, const scenery_request *request, scenery_state *out, stp_error *error) {
     plan *drawn = request->drawn;
     const float per_pixel = drawn->points_per_pixel;
+    const view looking = drawn->looking;
+    const sizing sizes = sizing_for(request);
     plan_clear(drawn);
     drawn->surrounds = true;
-    const bool updated = update_trees(self, request, out, error);
+    drawn->looking = request->seen_by ? view_like(request->seen_by) : looking;
+    const bool updated = update_trees(self, request, &sizes, out, error);
+    drawn->looking = looking;
     drawn->surrounds = false;
     drawn->points_per_pixel = per_pixel;
     selection_clear(request->visible);
@@ -224,8 +255,9 @@ void scenery_free(scenery *self, stp_scene *scene) {
 }
 
 uint64_t scenery_fingerprint(const scenery_request *request) {
+    const sizing sizes = sizing_for(request);
     pthread_mutex_lock(&request->scene->lock);
-    const uint64_t content = content_stamp(request);
+    const uint64_t content = content_stamp(request, &sizes);
     pthread_mutex_unlock(&request->scene->lock);
     return content ^ world_fingerprint(request->drawn);
 }

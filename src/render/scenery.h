@@ -14,6 +14,7 @@ typedef struct {
     uint64_t content; // stands for the clouds, colours and filter that they were made from
     uint64_t detail;  // and for how many points of each block
     double target[3]; // near which they are finest
+    bool thinned;
     uint64_t lent_bytes;
 } scenery;
 
@@ -23,8 +24,10 @@ typedef struct {
     plan *drawn; // with its view, filter, surfaces and volumes; its blocks are cleared
     const color_scheme *colors;
     GArray *visible;
-    uint64_t other_bytes; // that the caller needs besides
-    bool only_rays;       // the frame draws no points in any other way
+    const stp_ray_grids *seen_by; // what the detail has to suit, in place of the plan's view; or NULL
+    uint64_t other_bytes;         // that the caller needs besides
+    bool only_rays;               // the frame draws no points in any other way
+    bool waits;                   // for the points that it needs
 } scenery_request;
 
 typedef struct {
@@ -34,7 +37,7 @@ typedef struct {
     double completeness; // of those
 } scenery_state;
 
-// Call these without the scene's lock. A preview builds nothing, and only a complete frame waits for points.
+// Call these without the scene's lock. A preview builds nothing.
 bool scenery_update(scenery *self, const scenery_request *request, scenery_state *out, stp_error *error);
 void scenery_free(scenery *self, stp_scene *scene);
 

@@ -3,6 +3,7 @@
 #include "base/fingerprint.h"
 #include "scene/camera_shape.h"
 
+enum { DETAIL_CELLS = 500 };
 static const uint32_t NEAR_COLOR = 0xFFFFFFFF, FAR_COLOR = 0xFF3D7BFF, HIT_COLOR = 0xFFFFD60A;
 static const double HIT_WIDTHS = 2;
 
@@ -50,19 +51,40 @@ static void add_ray(const shown_camera *shown, const world *objects, int x, int 
     drawing_at(lines, lines->vertices->len - 1)->color = FAR_COLOR;
 }
 
-static void cast_rays(camera_set *set, const world *objects) {
-    g_array_set_size(set->rays, 0);
-    for (size_t i = 0; i < set->cameras->len; i++) {
-        const shown_camera *shown = &g_array_index(set->cameras, shown_camera, i);
-        const stroked_drawing strokes[2] = {
-            {drawing_create(), affine_identity(), .width = shown->width, .opacity = shown->opacity},
-            {drawing_create(), affine_identity(), .width = shown->width * HIT_WIDTHS,
-             .opacity = shown->opacity}};
-        for (int y = 0; y < shown->grids.cells[1]; y++)
-            for (int x = 0; x < shown->grids.cells[0]; x++)
-                add_ray(shown, objects, x, y, strokes[0].lines, strokes[1].lines);
-        g_array_append_vals(set->rays, strokes, 2);
+// The points are thinned as for a picture from the camera, since its own cells may be very few.
+static stp_ray_grids grids_in_scene(const shown_camera *shown) {
+    stp_ray_grids grids = shown->grids;
+    double end[3];
+    affine_apply(&shown->to_scene, (double[3]){0}, grids.start);
+    affine_apply(&shown->to_scene, (double[3]){0, 0, -grids.distance}, end);
+    vector_subtract(end, end, grids.start);
+    vector_add_scaled(grids.forward, (double[3]){0}, end, 1 / vector_length(end));
+    for (int side = 0; side < 2; side++) {
+        grids.start_size[side] *= vector_length(end) / grids.distance;
+        grids.end_size[side] *= vector_length(end) / grids.distance;
+        grids.cells[side] = DETAIL_CELLS;
     }
+    grids.distance = vector_length(end);
+    return grids;
+}
+
+static bool cast_rays(camera_set *set, const shown_camera *shown, scenery *targets, scenery_request request,
+                      bool *final, stp_error *error) {
+    const stp_ray_grids grids = grids_in_scene(shown);
+    scenery_state state;
+    request.seen_by = &grids;
+    request.waits = true; // the frame's own wishes would replace these
+    if (!scenery_update(targets, &request, &state, error))
+        return false;
+    *final &= state.usable && (state.final || !targets->thinned);
+    const stroked_drawing strokes[2] = {
+        {drawing_create(), affine_identity(), .width = shown->width, .opacity = shown->opacity},
+        {drawing_create(), affine_identity(), .width = shown->width * HIT_WIDTHS, .opacity = shown->opacity}};
+    for (int y = 0; y < shown->grids.cells[1]; y++)
+        for (int x = 0; x < shown->grids.cells[0]; x++)
+            add_ray(shown, state.usable ? &targets->objects : NULL, x, y, strokes[0].lines, strokes[1].lines);
+    g_array_append_vals(set->rays, strokes, 2);
+    return true;
 }
 
 bool cameras_add_rays(camera_set *set, scenery *targets, const scenery_request *request, GArray *strokes,
@@ -73,12 +95,13 @@ bool cameras_add_rays(camera_set *set, scenery *targets, const scenery_request *
     uint64_t stamp = scenery_fingerprint(request);
     fingerprint_add(&stamp, set->cameras->data, set->cameras->len * sizeof(shown_camera));
     if (stamp != set->stamp) {
-        scenery_state state;
-        if (!scenery_update(targets, request, &state, error))
-            return false;
-        cast_rays(set, state.usable ? &targets->objects : NULL);
-        *final = state.usable;
-        set->stamp = state.usable ? stamp : 0;
+        set->stamp = 0;
+        g_array_set_size(set->rays, 0);
+        for (size_t i = 0; i < set->cameras->len; i++)
+            if (!cast_rays(set, &g_array_index(set->cameras, shown_camera, i), targets, *request, final,
+                           error))
+                return false;
+        set->stamp = *final ? stamp : 0;
     }
     for (size_t i = 0; i < set->rays->len; i++)
         drawing_keep(g_array_index(set->rays, stroked_drawing, i).lines);

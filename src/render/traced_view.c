@@ -63,10 +63,22 @@ static bool plan_for_picking(stp_renderer *renderer, stp_error *error) {
     return plan_batches(&renderer->drawn, scene->context->workers) || FAIL_MEMORY(error, "drawing");
 }
 
+static bool has_projections(const plan *drawn) {
+    bool found = false;
+    for (size_t i = 0; i < drawn->volumes.count; i++)
+        found |= !volume_is_traced(&drawn->volumes.volumes[i]);
+    return found;
+}
+
 bool draw_traced(stp_renderer *renderer, const stp_frame *frame, stp_picture *picture,
                  stp_frame_result *result, stp_error *error) {
     const scenery *targets = &renderer->targets;
-    const tracer_input input = {&targets->objects, targets->stamp, -depth_shift(renderer)};
+    const tracer_input input = {&targets->objects, targets->stamp, -depth_shift(renderer),
+                                has_projections(&renderer->drawn)};
+    if (input.has_projections && shows_numbers(&frame->style))
+        return FAIL(error, STP_ERROR_ARGUMENT,
+                    "a volume has no depth or normals as a maximum, an X-ray or slices; it needs the mode "
+                    "surface or composite");
     if (!plan_for_picking(renderer, error) || !progress_report(frame->progress, 1, error))
         return false;
     // It may take hours, and touches no block, so other renderers can draw meanwhile.
@@ -78,11 +90,14 @@ bool draw_traced(stp_renderer *renderer, const stp_frame *frame, stp_picture *pi
     renderer->drawn.points_drawn = 0;
     for (size_t i = 0; i < targets->trees->len; i++)
         renderer->drawn.points_drawn += g_array_index(targets->trees, point_tree, i).points;
-    return has_own_grids(&frame->style) || draw_the_rest(renderer, picture, error);
+    return has_own_grids(&frame->style) || shows_numbers(&frame->style) ||
+           draw_the_rest(renderer, picture, error);
 }
 
 bool stp_renderer_read_values(stp_renderer *renderer, stp_float_picture *out, stp_error *error) {
     const tracer *rays = &renderer->rays;
+    if (renderer->volumes.sliced)
+        return FAIL(error, STP_ERROR_ARGUMENT, "a picture of slices cannot be saved as floats");
     return rays->shown ? develop_values(rays->shown, &rays->how, out, error)
                        : FAIL(error, STP_ERROR_ARGUMENT, "the last picture was not drawn with rays");
 }

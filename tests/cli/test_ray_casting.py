@@ -68,6 +68,21 @@ class Casting(RayCase):
             shown = np.isfinite(self.depths("a.las", *view, *hiding))
             self.assertTrue(shown[:, 160:].all() and not shown[:, :160].any())
 
+    def test_without_a_radius_a_depth_is_the_point_s_own_and_level_ground_has_no_step(self):
+        self.write("a.las", las.file(las.points(np.vstack([las.grid(50, 0.25, 3, (-25, 0)),
+                                                           las.grid(50, 0.5, 3, (25, 0))]))))
+        np.testing.assert_allclose(self.depths("a.las", *FROM_ABOVE), 17, atol=1e-4)
+        self.scene({"file": "a.las"}, shape("plane", (0, 0, 3.2), 200, "red"))
+        picture = self.render("a.stippel", *FROM_ABOVE, "--shade", "color", "--color", "blue", "--bare")
+        self.assertEqual(pictures.color_count(picture), 1)
+
+    def test_what_has_no_depth_is_refused(self):
+        self.write("a.nii", nifti(np.arange(64, dtype="u1").reshape(4, 4, 4)))
+        for mode in "mip", "slices":
+            result = self.stippel("render", "a.nii", "--volume-mode", mode, "--shade", "depth", "-o", "a.tif",
+                                  status=USAGE)
+            self.assertIn("no depth", result.stderr)
+
     def test_a_mesh_has_no_cracks_and_its_own_depth(self):
         vertices, faces = scenes.jittered_sheet(100, 20, 1)
         vertices[:, 2] = vertices[:, 0] / 4

@@ -152,7 +152,8 @@ class Running(RayCase):
         self.write("a.las", las.file(las.hills(30000)))
         self.write("a.nii", slab((5, 12)))
         self.write("a.obj", scenes.obj(*scenes.jittered_sheet(60, 20, 1)))
-        self.scene({"file": "a.las"}, {"file": "a.nii"}, {"file": "a.obj"},
+        self.scene({"file": "a.las"}, {"file": "a.nii", "style": {"opacity-curve": "0:0.2,200:0.2"}},
+                   {"file": "a.obj"},
                    shape("sphere", (20, 0, 9), 12, material="glass"))
         view = "a.stippel", *FROM_ABOVE, "--trace", "--samples", 6
         first = self.values(*view, "--threads", 1)
@@ -168,6 +169,17 @@ class Running(RayCase):
         depths = self.depths(*view)
         self.assertGreater(np.isfinite(depths).mean(), 0.93)
         self.assertLess(np.nanmax(abs(depths - 20)), 0.6)
+        self.assertIn("of 2,563,201 points", result.stderr)
+        from_afar = self.depths(*view, *pictures.camera((0, 0, 5000), (0, 0, 0)), "--grids", "64,40,64,40")
+        self.assertLess(np.nanmax(abs(from_afar - 5000)), 0.6)
+
+    def test_an_output_that_cannot_be_written_fails_before_the_tracing(self):
+        (self.folder / "a.png").mkdir()
+        endless = "demo", "spheres", "--samples", 1000000
+        self.assertIn("cannot write", self.stippel(*endless, "-o", "a.png", status=FAILED).stderr)
+        self.assertIn("ffmpeg", self.stippel(*endless, "--turntable", 2, "-o", "a.mp4", status=FAILED,
+                                             env={"PATH": ""}).stderr)
+        self.assertIn(".hdr", self.stippel(*endless, "--shade", "normal", "-o", "a.hdr", status=2).stderr)
 
     def test_a_time_limit_ends_it(self):
         result = self.stippel("demo", "spheres", *SIZE, "--time", 0.05, "--timings", "-o", "a.png")

@@ -95,6 +95,11 @@ ALWAYS_INLINE void estimate_noise(const denoising *job, int x, int y) {
             2 * (job->pixel.width + job->pixel.spread * abs_f32(depth)));
 }
 
+// Mostly the quieter one's, or a noisy highlight would spill over its clean neighbours.
+ALWAYS_INLINE f32x8 shared_variance(f32x8 a, f32x8 b) {
+    return 1.75F * min_f32(a, b) + 0.25F * max_f32(a, b);
+}
+
 ALWAYS_INLINE void smooth(const denoising *job, int x, int y) {
     const int from = job->round % 2 * SET_PLANES, to = SET_PLANES - from, reach = 1 << job->round;
     const f32x8 light = luminance_at(job, from, x, y), variance = get(job, from + VARIANCE, x, y),
@@ -110,10 +115,11 @@ ALWAYS_INLINE void smooth(const denoising *job, int x, int y) {
             continue;
         const f32x8 brighter = luminance_at(job, from, column, row) - light,
                     deeper = (get(job, DEPTH, column, row) - depth) * per_depth;
-        f32x8 apart =
-            brighter * brighter /
-                ((variance + get(job, from + VARIANCE, column, row)) * (LIGHT_ROOM * LIGHT_ROOM) + 1e-20F) +
-            deeper * deeper;
+        f32x8 apart = brighter * brighter /
+                          (shared_variance(variance, get(job, from + VARIANCE, column, row)) *
+                               (LIGHT_ROOM * LIGHT_ROOM) +
+                           1e-20F) +
+                      deeper * deeper;
         for (int axis = 0; axis < 3; axis++) {
             const f32x8 turned = get(job, NORMAL + axis, column, row) - get(job, NORMAL + axis, x, y);
             apart += turned * turned * (1 / NORMAL_ROOM);

@@ -199,6 +199,7 @@ static void describe_point(const ray *path, const ray_hit *found, float pixel, s
         (const uint8_t *)(leaf->coordinates + 3 * (size_t)leaf->count) + 3 * (size_t)found->item;
     out->color = linear_color((uint32_t)(color[0] | color[1] << 8 | color[2] << 16));
     out->size = 2 * leaf->radius;
+    out->to_point = (vec){0, 0, leaf->radius - found->what->points->usual_radius} - outward * leaf->radius;
     face_ray(out, outward, outward, path->direction);
 }
 

@@ -149,6 +149,7 @@ static bool hit_volume(const object *self, ray *path, bool any, ray_hit *out) {
         const float depth_before = depth_left;
         const ending end = solid ? cross_threshold(threshold, values, glass)
                                  : use_up_depth(planned, values, distances, &depth_left);
+        path->veiled |= !solid && (end.step >= 0 || depth_left != depth_before);
         if (end.step >= 0 && (fine || any)) {
             distance = distances[end.step] + (distances[end.step + 1] - distances[end.step]) * end.share;
             const bool cut = !solid && distance < planned->step * VOLUME_CUT_STEPS;

@@ -67,6 +67,7 @@ static void leave_camera(walker *self) {
         origin[axis] += direction[axis] * setup->first_depth;
     self->path->direction = to_unit(direction);
     self->path->far = INFINITY;
+    self->path->veiled = false;
     self->path->luck = luck_of(self);
     *self->pixel = setup->pixel;
 }
@@ -88,6 +89,7 @@ static cone cone_to_lamp(const object *lamp, const double from[3]) {
 static void start_ray(walker *self, const spot *at, vec direction, ray *out) {
     out->direction = direction;
     out->luck = luck_of(self);
+    out->veiled = false;
     leave_spot(out, at);
 }
 
@@ -205,6 +207,7 @@ static void reach_sky(walker *self) {
 }
 
 static void reach_lamp(walker *self, const spot *at) {
+    self->spread |= self->out->veiled;
     const cone towards = at->what->lamp_share > 0 ? cone_to_lamp(at->what, self->path->origin) : (cone){0};
     add_bright_light(self, at->color * at->what->look.glow,
                      towards.depth > 0 ? at->what->lamp_share * cone_density(towards) : 0);
@@ -255,15 +258,21 @@ static bool go_on(walker *self, spot *at) {
 static bool note_first_hit(walker *self, const spot *at) {
     const path_setup *setup = self->setup;
     path_sample *out = self->out;
+    out->veiled = setup->shade == SHADE_LIGHT &&
+                  (self->path->veiled || (at->what && at->what->look.kind == MATERIAL_GLASS));
     if (!at->what) {
         if (setup->shows_sky)
             reach_sky(self);
         out->sky = out->light;
+        out->hits = out->veiled && setup->shows_sky;
+        out->depth = INFINITY;
         return false;
     }
     double apart[3];
     vector_subtract(apart, at->position, setup->grids.start);
     out->hits = true;
+    if (setup->shade == SHADE_DEPTH && setup->true_points && isfinite(at->size))
+        move_along(apart, apart, at->to_point, 1);
     out->depth = (float)vector_dot(apart, setup->grids.forward);
     if (setup->shade != SHADE_LIGHT)
         out->light = setup->shade == SHADE_NORMAL ? at->shading : at->color;

@@ -15,6 +15,7 @@ typedef struct {
     ray_cone pixel;
     shade_kind shade;
     bool jittered, shows_sky;
+    bool true_points; // their spheres only close the gaps, so a picture of depths has their own
     int bounces;
     uint32_t seed;
     float brightest_glint; // see limit_glint
@@ -26,6 +27,7 @@ typedef struct {
     vec light; // from what the ray hits; or its colour or normal
     vec sky;   // behind, where it hits nothing
     bool hits;
+    bool veiled; // what it hits is a matter of chance, and would guide the denoiser no better than its light
     float depth;
     // For the denoiser: the first place that is no mirror, and the light of lamps and the sun before it.
     vec albedo, normal, seen;

@@ -98,13 +98,11 @@ static float choose_radius(const cell_points *points, const stretch *part) {
     for (size_t i = 0; i < part->count; i++)
         thinning = MAX(thinning, colors[i] >> 24);
     const float growth = thinning ? exp2f((float)thinning / (2 * THINNING_STEPS)) : 1;
-    if (around->options->radius > 0)
-        return (float)around->options->radius * growth;
     const vec middle = (part->min + part->max) / 2;
     double position[3];
     affine_apply(&around->to_survey, (double[3]){middle[0], middle[1], middle[2]}, position);
-    const double radius = closing_width(survey_area(around->overview, position) * around->area_scale) / 2;
-    return (float)CLAMP(radius, around->options->least, around->options->most) * growth;
+    return radius_for(around, around->options->radius > 0 ? 0 : survey_area(around->overview, position)) *
+           growth;
 }
 
 static bough make_leaf(const cell_points *points, const stretch *part, float radius) {
@@ -113,7 +111,9 @@ static bough make_leaf(const cell_points *points, const stretch *part, float rad
     if (!leaf)
         return (bough){0};
     const float step = MAX(largest(part->max - part->min) / UINT16_MAX, 1e-30F), steps = 1 / step;
-    *leaf = (point_leaf){{part->min[0], part->min[1], part->min[2]}, step, radius, (uint32_t)count};
+    const vec lowered = {0, 0, radius - points->around->usual_radius};
+    *leaf =
+        (point_leaf){{part->min[0], part->min[1], part->min[2] - lowered[2]}, step, radius, (uint32_t)count};
     for (size_t axis = 0; axis < 3; axis++) {
         const float *values = points->columns[axis] + part->first, low = part->min[axis];
         for (size_t i = 0; i < count; i++)
@@ -122,7 +122,7 @@ static bough make_leaf(const cell_points *points, const stretch *part, float rad
     uint8_t *colors = (uint8_t *)(leaf->coordinates + 3 * count);
     for (size_t i = 0; i < count; i++)
         memcpy(colors + 3 * i, points->columns[3] + part->first + i, 3);
-    return bough_of_leaf(leaf, part->min - (radius + step), part->max + (radius + step));
+    return bough_of_leaf(leaf, part->min - lowered - (radius + step), part->max - lowered + (radius + step));
 }
 
 static void split(const cell_points *points, stretch whole, int depth, bough *out) {

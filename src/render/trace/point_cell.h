@@ -30,8 +30,16 @@ typedef struct {
     const tree_options *options;
     const survey *overview;
     affine to_survey; // from the tree's floats
-    float area_scale;
+    float area_scale, usual_radius;
 } cell_surroundings;
+
+static inline float radius_for(const cell_surroundings *around, float area) {
+    const tree_options *options = around->options;
+    return (
+        float)(options->radius > 0
+                   ? options->radius
+                   : fmax(fmin(closing_width(area * around->area_scale) / 2, options->most), options->least));
+}
 
 typedef struct {
     // When memory runs out, the store has failed.

@@ -153,8 +153,11 @@ static void begin_job(tree_job *job, planned_block *blocks, const tree_options *
     for (int axis = 0; axis < 3; axis++)
         from_tree.rows[axis][3] = job->tree->origin[axis] =
             CLAMP(options->target[axis], bounds.min[axis], bounds.max[axis]);
-    job->around = (cell_surroundings){g_new(placed_block, job->block_count), options, first->overview,
-                                      affine_join(&to_rest, &from_tree), first->area_scale};
+    job->around =
+        (cell_surroundings){g_new(placed_block, job->block_count), options,           first->overview,
+                            affine_join(&to_rest, &from_tree),     first->area_scale, 0};
+    job->tree->usual_radius = job->around.usual_radius =
+        radius_for(&job->around, first->overview->density.typical_area);
     for (size_t i = 0; i < job->block_count; i++)
         place_block(&job->around.blocks[i], &blocks[i], job->tree->origin);
 }

@@ -8,7 +8,9 @@
 
 enum { MOST_LEAF_POINTS = 16, TREE_BYTES_PER_POINT = 18 };
 
-// All x, all y and all z follow it, and then red, green and blue bytes for each point.
+// A sphere that is larger than usual is lowered by as much, or the ground would have a step wherever its
+// density changes. The origin is that of the lowered middles. All x, all y and all z follow it, and then red,
+// green and blue bytes for each point.
 typedef struct {
     float origin[3], step;
     float radius;
@@ -20,6 +22,7 @@ typedef struct {
     stp_layer_id layer;
     double origin[3]; // what its floats are relative to
     branch root;
+    float usual_radius;
     tree_store *stores; // one for each worker
     int store_count;
     uint64_t points;

@@ -80,6 +80,7 @@ typedef struct {
     double origin[3]; // in the scene
     float far;        // a hit shortens it
     uint32_t luck;    // see ray_chance
+    bool veiled;      // it has met something that it may pass by chance
 } ray;
 
 // A number from 0 to 1, for whether a ray passes through something. A ray whose luck is 0 always draws a
@@ -124,6 +125,7 @@ typedef struct {
     vec color;
     float opacity, roughness;
     float clearance; // how far off the surface the next ray has to start
+    vec to_point;    // from there to the point whose sphere it is on
     float size;      // of a point; INFINITY for anything else
     bool from_inside;
     bool mist; // it is within a volume, where there is no surface

@@ -3,6 +3,8 @@
 #include "base/bulk.h"
 #include "render/trace/denoise.h"
 
+static const float VEILED_NORMAL = 0.4F;
+
 uint64_t sensor_bytes(int width, int height, bool guided) {
     return (uint64_t)width * (uint64_t)height * sizeof(float) *
            (guided ? SENSOR_PLANES + 3 + DENOISE_PLANES : SENSOR_ALBEDO);
@@ -59,11 +61,12 @@ static void add_sample(const sensor *self, const path_sample *sample) {
     add_three(self, pixel, SENSOR_LIGHT, sample->light);
     if (self->plane_count < SENSOR_PLANES)
         return;
-    const float falling = luminance((sample->light - sample->seen) / (sample->albedo + LEAST_ALBEDO));
-    add_three(self, pixel, SENSOR_ALBEDO, sample->albedo);
-    add_three(self, pixel, SENSOR_NORMAL, sample->normal);
+    const vec albedo = sample->veiled ? gray(1) : sample->albedo;
+    const float falling = luminance((sample->light - sample->seen) / (albedo + LEAST_ALBEDO));
+    add_three(self, pixel, SENSOR_ALBEDO, albedo);
+    add_three(self, pixel, SENSOR_NORMAL, sample->normal * (sample->veiled ? VEILED_NORMAL : 1));
     add_three(self, pixel, SENSOR_SEEN, sample->seen);
-    pixel[SENSOR_DEPTH * apart] += sample->depth;
+    pixel[SENSOR_DEPTH * apart] += sample->veiled ? 0 : sample->depth;
     pixel[SENSOR_SQUARES * apart] += falling * falling;
 }
 

@@ -71,6 +71,7 @@ static bool settle_sun(sky *self, stp_scene *scene, const stp_frame *frame, stp_
     const bool usual = strcmp(style->sun, "auto") == 0;
     double direction[3];
     self->sunlight = gray(0);
+    self->sun_has_set = false;
     if (!frame->style.trace || strcmp(style->sun, "none") == 0 ||
         (usual && (!self->gradient || self->image.values)))
         return true;
@@ -83,8 +84,9 @@ static bool settle_sun(sky *self, stp_scene *scene, const stp_frame *frame, stp_
     const float height = (float)CLAMP(direction[2] * 2.5, 0, 1);
     const vec light =
         self->gradient && !self->image.values ? mix(LOW_SUN, HIGH_SUN, height * (2 - height)) : gray(1);
+    self->sun_has_set = direction[2] < 0;
     self->sunlight =
-        direction[2] < 0 ? gray(0) : light * (float)style->sun_strength * PI * cone_density(self->sun);
+        self->sun_has_set ? gray(0) : light * (float)style->sun_strength * PI * cone_density(self->sun);
     return true;
 }
 

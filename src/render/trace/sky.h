@@ -17,6 +17,7 @@ typedef struct {
 
     cone sun;
     vec sunlight; // within that; black where there is no sun
+    bool sun_has_set;
 } sky;
 
 // Call it without the scene's lock.

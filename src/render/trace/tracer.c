@@ -19,6 +19,20 @@ static shade_kind shade_of(const stp_style *style) {
                                                                : SHADE_COLOR;
 }
 
+bool shows_numbers(const stp_style *style) {
+    return shade_of(style) == SHADE_NORMAL || shade_of(style) == SHADE_DEPTH;
+}
+
+stp_ray_grids frame_grids(const stp_frame *frame, const stp_picture *picture) {
+    stp_ray_grids grids = stp_camera_grids(&frame->camera, picture->width, picture->height);
+    grids.focus = frame->style.tracing.focus > 0 ? frame->style.tracing.focus : grids.focus;
+    if (has_own_grids(&frame->style)) {
+        memcpy(grids.start_size, frame->style.grids, sizeof grids.start_size);
+        memcpy(grids.end_size, frame->style.grids + 2, sizeof grids.end_size);
+    }
+    return grids;
+}
+
 static bool denoises(const stp_style *style) {
     return shade_of(style) == SHADE_LIGHT && style->tracing.denoise;
 }
@@ -34,15 +48,15 @@ static uint32_t samples_wanted(const stp_frame *frame) {
     if (shade == SHADE_DEPTH || style->tracing.samples > 0)
         return shade == SHADE_DEPTH ? 1 : (uint32_t)style->tracing.samples;
     if (shade != SHADE_LIGHT)
-        return style->antialias && isnan(style->grids[0]) ? CAST_SAMPLES : 1;
+        return style->antialias && !has_own_grids(style) ? CAST_SAMPLES : 1;
     return frame->detail != STP_DETAIL_COMPLETE ? WINDOW_SAMPLES
            : frame->trace_seconds > 0           ? MOST_SAMPLES_TRACED
                                                 : USUAL_SAMPLES;
 }
 
-static bool shows_sky(const stp_style *style) {
+static bool shows_sky(const stp_style *style, bool has_projections) {
     const char *backdrop = style->tracing.backdrop;
-    return strcmp(backdrop, "auto") == 0 ? style->trace && style->background == 0xFF000000
+    return strcmp(backdrop, "auto") == 0 ? style->trace && !has_projections && style->background == 0xFF000000
                                          : strcmp(backdrop, "sky") == 0;
 }
 
@@ -52,21 +66,16 @@ static path_setup set_up(const tracer *self, const stp_frame *frame, const trace
     const stp_style *style = &frame->style;
     path_setup setup = {input->objects,
                         &self->heavens,
-                        stp_camera_grids(&frame->camera, picture->width, picture->height),
-                        .first_depth = input->first_depth,
+                        frame_grids(frame, picture),
+                        .first_depth = has_own_grids(style) ? 0 : input->first_depth,
                         .shade = shade_of(style),
-                        .shows_sky = shows_sky(style),
+                        .shows_sky = shows_sky(style, input->has_projections),
+                        .true_points = !(style->tracing.radius > 0),
                         .bounces = (int)style->tracing.bounces,
                         .seed = (uint32_t)style->tracing.seed,
                         .brightest_glint = BRIGHTEST_GLINT / exp2f((float)style->tracing.exposure)};
     setup.jittered = setup.shade == SHADE_LIGHT ? style->antialias : samples_wanted(frame) > 1;
     setup.lens_radius = setup.shade == SHADE_LIGHT || setup.jittered ? style->tracing.aperture / 2 : 0;
-    setup.grids.focus = style->tracing.focus > 0 ? style->tracing.focus : setup.grids.focus;
-    if (!isnan(style->grids[0])) {
-        memcpy(setup.grids.start_size, style->grids, sizeof setup.grids.start_size);
-        memcpy(setup.grids.end_size, style->grids + 2, sizeof setup.grids.end_size);
-        setup.first_depth = 0;
-    }
     return setup;
 }
 
@@ -81,17 +90,10 @@ static void fit_to_sensor(path_setup *setup, const sensor *exposed) {
 
 static uint64_t stamp_of(const path_setup *setup, const stp_style *style, uint64_t print) {
     const sky *heavens = setup->heavens;
-    const double numbers[] = {setup->lens_radius,
-                              setup->first_depth,
-                              setup->shade,
-                              setup->jittered,
-                              setup->shows_sky,
-                              setup->bounces,
-                              setup->seed,
-                              denoises(style),
-                              heavens->gradient,
-                              heavens->turn,
-                              (double)heavens->image_time,
+    const double numbers[] = {setup->lens_radius, setup->true_points, setup->first_depth,
+                              setup->shade,       setup->jittered,    setup->shows_sky,
+                              setup->bounces,     setup->seed,        denoises(style),
+                              heavens->gradient,  heavens->turn,      (double)heavens->image_time,
                               heavens->sun.depth};
     FINGERPRINT(&print, numbers);
     FINGERPRINT(&print, setup->grids);
@@ -221,11 +223,11 @@ static int coarseness_for(const tracer *self, const stp_frame *frame, const stp_
 
 bool tracer_keeps_up(const tracer *self, const stp_frame *frame, const stp_picture *picture) {
     return coarseness_for(self, frame, picture) <= MOST_PREVIEW_COARSENESS ||
-           shade_of(&frame->style) != SHADE_LIGHT || !isnan(frame->style.grids[0]);
+           shade_of(&frame->style) != SHADE_LIGHT || has_own_grids(&frame->style);
 }
 
 uint32_t tracer_backdrop(const tracer *self, const stp_frame *frame) {
-    if (!shows_sky(&frame->style) || !self->full.planes)
+    if (!self->how.shows_sky)
         return frame->style.background;
     const vec levels = display_levels(
         sky_light(&self->heavens, to_vec(stp_camera_grids(&frame->camera, 1, 1).forward), false) *
@@ -254,7 +256,7 @@ static sensor *ready_sensor(tracer *self, const stp_frame *frame, const exposure
 
 static bool check_frame(const tracer *self, const stp_style *style, const stp_picture *picture,
                         stp_error *error) {
-    for (int i = 0; i < 4 && !isnan(style->grids[0]); i++)
+    for (int i = 0; i < 4 && has_own_grids(style); i++)
         if (!(style->grids[i] >= 0 && style->grids[i] <= 1e15))
             return FAIL(error, STP_ERROR_ARGUMENT, "the sides of the grids are from 0 to 1e15");
     const uint64_t bytes = tracer_bytes(style, picture->width, picture->height);
@@ -291,6 +293,7 @@ bool tracer_draw(tracer *self, stp_scene *scene, const stp_frame *frame, const t
         return FAIL(error, STP_ERROR_CANCELLED, "cancelled");
     result->samples = (int)sensor_samples(&self->full);
     result->samples_wanted = (int)job.wanted;
+    result->sun_has_set = self->heavens.sun_has_set;
     result->complete = result->samples >= result->samples_wanted || (whole && !job.cancelled);
     self->how = development_for(self, &frame->style, &job.setup);
     return develop(self, &job, workers, picture, error);

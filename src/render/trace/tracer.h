@@ -16,8 +16,9 @@ typedef struct {
 
 typedef struct {
     const world *objects;
-    uint64_t stamp;     // changes whenever they do
-    double first_depth; // at which the camera's rays start
+    uint64_t stamp;       // changes whenever they do
+    double first_depth;   // at which the camera's rays start
+    bool has_projections; // of volumes, which are drawn to stand out from the background
 } tracer_input;
 
 bool tracer_draw(tracer *self, stp_scene *scene, const stp_frame *frame, const tracer_input *input,
@@ -28,6 +29,16 @@ void tracer_free(tracer *self);
 // one.
 bool tracer_keeps_up(const tracer *self, const stp_frame *frame, const stp_picture *picture);
 uint32_t tracer_backdrop(const tracer *self, const stp_frame *frame);
+
+// No projection fits such rays, so nothing can be drawn over them.
+static inline bool has_own_grids(const stp_style *style) {
+    return !isnan(style->grids[0]);
+}
+
+// Normals and depths are numbers, and nothing is drawn over them either.
+bool shows_numbers(const stp_style *style);
+
+stp_ray_grids frame_grids(const stp_frame *frame, const stp_picture *picture);
 
 // What its sensors take.
 uint64_t tracer_bytes(const stp_style *style, int width, int height);

@@ -90,15 +90,26 @@ static void find_color(const hit_triangle *on, float pixel, spot *out) {
     out->color = color * (planned->edges ? 1 - edge_darkness(on, pixel) : 1);
 }
 
-static vec smooth_normal(const hit_triangle *on, const object *self) {
-    double own[3] = {0}, normal[3];
+// Also lifts the next ray to the curved surface that the normals stand for, or the flat triangles would shade
+// each other in steps where the light grazes.
+static void curve(const hit_triangle *on, const object *self, vec outward, vec direction, spot *out) {
+    const vec facing = dot(outward, direction) > 0 ? -outward : outward;
+    vec smooth = {0};
+    float lift = 0;
     for (int corner = 0; corner < 3; corner++) {
         const uint32_t packed = corner_normal(on->planned, on->place, corner);
-        for (int axis = 0; axis < 3; axis++)
-            own[axis] += normal_component(packed, axis) * on->weights[corner];
+        double normal[3], apart[3];
+        normal_from(&self->from_scene,
+                    (double[3]){normal_component(packed, 0), normal_component(packed, 1),
+                                normal_component(packed, 2)},
+                    normal);
+        vector_subtract(apart, on->corners[corner], out->position);
+        const vec own = to_unit(normal) * copysignf(1, dot(to_vec(normal), facing));
+        smooth += own * on->weights[corner];
+        lift += MAX(dot(to_vec(apart), own), 0) * on->weights[corner];
     }
-    normal_from(&self->from_scene, own, normal);
-    return to_unit(normal);
+    face_ray(out, outward, unit(smooth), direction);
+    out->clearance += out->opacity < 1 || self->look.kind == MATERIAL_GLASS ? 0 : lift;
 }
 
 void describe_triangle(const ray *path, const ray_hit *found, float pixel, spot *out) {
@@ -129,7 +140,9 @@ void describe_triangle(const ray *path, const ray_hit *found, float pixel, spot 
                     (MAX(MAX(fabs(own[0][axis]), fabs(own[1][axis])), fabs(own[2][axis])) + 1e-4);
     }
     out->clearance = (float)(rounding * 1e-6 + vector_length(out->position) * 1e-14);
-    const bool flat = on.planned->lit == SHADING_FLAT || on.planned->lit == SHADING_UNLIT;
-    face_ray(out, outward, flat ? outward : smooth_normal(&on, self), path->direction);
     find_color(&on, pixel, out);
+    if (on.planned->lit == SHADING_FLAT || on.planned->lit == SHADING_UNLIT)
+        face_ray(out, outward, outward, path->direction);
+    else
+        curve(&on, self, outward, path->direction, out);
 }

@@ -228,6 +228,7 @@ static bool stops_at(ray *path, const ray_hit *found, float pixel, spot *out) {
     out->size = INFINITY;
     out->mist = false;
     found->what->kind->describe(path, found, pixel, out);
+    path->veiled |= out->opacity < 1;
     return out->opacity >= 1 || ray_chance(path) <= out->opacity;
 }
 
@@ -244,6 +245,7 @@ void world_hit(const world *self, ray *paths, const ray_cone *cones, size_t coun
             self->kernels->hit(&self->tree, &rest, 1, false, &found[i]);
             paths[i].far += rest.far;
         }
+        paths[i].veiled = rest.veiled;
     }
 }
 

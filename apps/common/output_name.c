@@ -1,4 +1,4 @@
-#include "cli/output_name.h"
+#include "common/output_name.h"
 
 #include <glib.h>
 #include <string.h>
