@@ -20,6 +20,10 @@ cli_sources = files(
   'cli/interrupt.c',
   'cli/main.c',
   'cli/render.c',
+  'cli/run.c',
+  'cli/run_arguments.c',
+  'cli/run_report.c',
+  'cli/sources.c',
   'cli/terminal.c',
   'cli/tracing.c',
 )

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/sources.h"
 #include "cli/terminal.h"
 
 #include <stdlib.h>
@@ -9,28 +10,6 @@ typedef struct {
     char *output, *where, *crop, *to_crs, *tile, *scale;
     gboolean replace_tiles;
 } convert_arguments;
-
-// A file that was named and cannot be opened stops the job. One in a folder is left out.
-static int open_inputs(stp_context *context, char **paths, GPtrArray *sources, const stp_progress *progress) {
-    int status = EXIT_SUCCESS;
-    for (; *paths; paths++) {
-        stp_error error;
-        g_auto(GStrv) files = stp_list_files(*paths, &error);
-        if (!files)
-            return print_error(&error);
-        guint before = sources->len;
-        for (char **file = files; *file; file++) {
-            stp_source *source = stp_source_open(context, *file, progress, &error);
-            if (source)
-                g_ptr_array_add(sources, source);
-            else
-                status = print_error(&error) == EXIT_FAILED ? EXIT_DAMAGED : status;
-        }
-        if (sources->len == before)
-            return EXIT_FAILED;
-    }
-    return status;
-}
 
 // Both lead to points that count twice, now or when the folder is next opened.
 static void warn_of_doubles(char **paths, const char *output) {
@@ -62,13 +41,7 @@ int convert_and_report(stp_source *const *sources, size_t count, const char *out
     progress_bar_clear(&bar);
     if (!done)
         return print_filter_error(&error, options.where);
-    int status = EXIT_SUCCESS;
-    for (size_t i = 0; i < count; i++) {
-        if (stp_source_damage(sources[i], &error)) {
-            print_error(&error);
-            status = EXIT_DAMAGED;
-        }
-    }
+    int status = report_damage(sources, count);
     if (result.note[0])
         print_message("%s", result.note);
     char points[STP_COUNT_TEXT_SIZE], files[STP_COUNT_TEXT_SIZE];
@@ -112,7 +85,7 @@ static int run(settings *chosen, const convert_arguments *given, char **paths) {
     GPtrArray *sources = g_ptr_array_new_with_free_func((GDestroyNotify)stp_source_close);
     progress_bar bar;
     progress_bar_start(&bar, "Opening");
-    int status = open_inputs(context, paths, sources, &bar.progress);
+    int status = open_sources(context, paths, sources, &bar.progress);
     progress_bar_clear(&bar);
     if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
         status = worse_status(

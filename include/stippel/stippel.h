@@ -10,6 +10,7 @@
 #include "stippel/option.h"
 #include "stippel/picture.h"
 #include "stippel/render.h"
+#include "stippel/run.h"
 #include "stippel/scene.h"
 #include "stippel/scene_file.h"
 #include "stippel/source.h"

@@ -70,6 +70,22 @@ static inline int box_longest_axis(const box *bounds) {
     return sides[0] >= fmax(sides[1], sides[2]) ? 0 : sides[1] >= sides[2] ? 1 : 2;
 }
 
+static inline bool boxes_meet(const box *a, const box *b) {
+    for (int axis = 0; axis < 3; axis++)
+        if (!(a->min[axis] <= b->max[axis] && a->max[axis] >= b->min[axis]))
+            return false;
+    return true;
+}
+
+static inline box box_grown(const box *bounds, double margin) {
+    box grown = *bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        grown.min[axis] -= margin;
+        grown.max[axis] += margin;
+    }
+    return grown;
+}
+
 static inline bool box_contains(const box *bounds, const double point[3]) {
     for (int axis = 0; axis < 3; axis++)
         if (!(point[axis] >= bounds->min[axis] && point[axis] <= bounds->max[axis]))

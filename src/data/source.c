@@ -3,12 +3,27 @@
 #include "base/context.h"
 #include "base/text.h"
 
+#include <sys/stat.h>
+
 void source_init(stp_source *source, const source_methods *methods, stp_context *context, const char *name) {
     source->methods = methods;
     source->references = 1;
     source->context = context;
     text_copy(source->name, sizeof source->name, name, SIZE_MAX);
     pthread_mutex_init(&source->lock, NULL);
+}
+
+void source_init_around(stp_source *source, const source_methods *methods, stp_source *inner) {
+    const crs *system = source_crs(inner);
+    *source = *inner;
+    source->layout = (schema){0};
+    source->reference_system = (crs){0};
+    source_init(source, methods, inner->context, inner->name);
+    source->inner = source_keep(inner);
+    source->parts = g_memdup2(inner->parts, inner->part_count * sizeof *inner->parts);
+    source->metadata = g_memdup2(inner->metadata, inner->metadata_count * sizeof *inner->metadata);
+    schema_copy(&source->layout, &inner->layout);
+    crs_copy(&source->reference_system, system);
 }
 
 stp_source *source_keep(stp_source *source) {
@@ -23,6 +38,7 @@ void stp_source_close(stp_source *source) {
     crs_free(&source->reference_system);
     g_free(source->parts);
     g_free(source->metadata);
+    stp_source_close(source->inner);
     source->methods->free(source);
 }
 
@@ -241,4 +257,17 @@ const char *stp_class_name(unsigned code) {
         "Temporal exclusion",
     };
     return code < G_N_ELEMENTS(NAMES) ? NAMES[code] : code < 64 ? "Reserved" : "User-defined";
+}
+
+// By identity, so that links and other spellings count.
+bool check_not_a_source(stp_source *const *sources, size_t count, const char *path, stp_error *error) {
+    struct stat output, input;
+    for (size_t i = 0, known = stat(path, &output) == 0 ? count : 0; i < known; i++) {
+        const byte_source *bytes = sources[i]->bytes;
+        if (bytes && !bytes->remote && stat(bytes->path, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return FAIL(error, STP_ERROR_ARGUMENT, "%s: it is one of the inputs, and will not be replaced",
+                        path);
+    }
+    return true;
 }

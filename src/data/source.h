@@ -74,6 +74,7 @@ struct stp_source {
     const source_methods *methods;
     atomic_int references;
     stp_context *context;
+    stp_source *inner;        // whose points it hands on, with changes; or NULL
     const byte_source *bytes; // NULL for generated data
     bool compressed, has_hierarchy;
     bool filtered; // runs may hold fewer points than their parts count, but never none
@@ -97,6 +98,9 @@ struct stp_source {
 };
 
 void source_init(stp_source *source, const source_methods *methods, stp_context *context, const char *name);
+
+// As source_init, for one that has the parts, fields and description of `inner`, which it keeps.
+void source_init_around(stp_source *source, const source_methods *methods, stp_source *inner);
 
 // One more owner, who also calls stp_source_close.
 stp_source *source_keep(stp_source *source);
@@ -127,3 +131,6 @@ box source_likely_bounds(const stp_source *source);
 
 // Found when first asked for, since that loads PROJ, and checked against the coordinates.
 const crs *source_crs(stp_source *source);
+
+// Fails if writing to `path` would replace one of their files.
+bool check_not_a_source(stp_source *const *sources, size_t count, const char *path, stp_error *error);

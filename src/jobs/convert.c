@@ -5,7 +5,6 @@
 #include "jobs/tiles.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 typedef struct {
     stp_source *const *inputs;
@@ -41,17 +40,8 @@ static bool find_kind(conversion *job, const char *output, stp_error *error) {
     return true;
 }
 
-// By identity, so that links and other spellings count.
 static bool check_not_an_input(const conversion *job, const char *path, stp_error *error) {
-    struct stat output, input;
-    for (size_t i = 0, count = stat(path, &output) == 0 ? job->input_count : 0; i < count; i++) {
-        const byte_source *bytes = job->inputs[i]->bytes;
-        if (bytes && !bytes->remote && stat(bytes->path, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return FAIL(error, STP_ERROR_ARGUMENT, "%s: it is one of the inputs, and will not be replaced",
-                        path);
-    }
-    return true;
+    return check_not_a_source(job->inputs, job->input_count, path, error);
 }
 
 static void make_template(conversion *job, const target *chosen, uint64_t most_points) {

@@ -99,8 +99,9 @@ static bool choose_fields(target *out, stp_source *const *inputs, size_t count, 
                         "%s: with its fields, a record would be past the limit of %d bytes", inputs[i]->name,
                         MAX_RECORD_BYTES);
     }
+    const stp_source *file = source_as_las(inputs[0]) ? &source_as_las(inputs[0])->base : inputs[0];
     unsigned first_extra_bytes =
-        inputs[0]->layout.record_bytes - items_of(format_of(inputs[0])).items[LAZ_EXTRA].offset;
+        file->layout.record_bytes - items_of(format_of(file)).items[LAZ_EXTRA].offset;
     out->same_extras = layout->record_bytes - standard.record_bytes == first_extra_bytes;
     return true;
 }

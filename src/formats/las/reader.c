@@ -175,6 +175,8 @@ static bool open_points(las_source *las, const stp_progress *progress, stp_error
 static const source_methods METHODS = {read_parts, peek, las_find_crs, free_source};
 
 const las_source *source_as_las(const stp_source *source) {
+    while (source->inner)
+        source = source->inner;
     return source->methods == &METHODS ? (const las_source *)source : NULL;
 }
 

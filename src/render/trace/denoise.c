@@ -1,7 +1,7 @@
 #include "render/trace/denoise.h"
 
 #include "base/bulk.h"
-#include "render/lanes.h"
+#include "base/lanes.h"
 
 enum { ROUNDS = 5, MARGIN = 1 << (ROUNDS - 1), TASK_ROWS = 8 };
 

@@ -1,23 +1,16 @@
 #include "render/trace/point_cell.h"
 
+#include "data/point_split.h"
 #include "render/lanes.h"
-
-// The fourth holds a colour, with the thinning in place of its alpha.
-enum { COLUMNS = 4, MOST_CELL_DEPTH = 80 };
 
 // Rounding to a leaf's steps must not show, so a leaf is no more than this many radii long.
 static const float LONGEST_LEAF = 4096;
 
 typedef struct {
-    float *columns[COLUMNS], *spare[COLUMNS];
+    split_columns all; // the fourth holds a colour, with the thinning in place of its alpha
     const cell_surroundings *around;
     tree_store *store;
 } cell_points;
-
-typedef struct {
-    size_t first, count;
-    vec min, max;
-} stretch;
 
 static size_t gather_batch(const cell_points *out, size_t count, const point_cell *cell,
                            const placed_block *placed, uint32_t batch) {
@@ -33,67 +26,22 @@ static size_t gather_batch(const cell_points *out, size_t count, const point_cel
                     values[COLUMNS] = {(i32x8)at.x, (i32x8)at.y, (i32x8)at.depth, indices};
         i32x8 inside = indices < (int32_t)end;
         for (int axis = 0; axis < 3; axis++)
-            inside &= ((f32x8)values[axis] >= cell->min[axis]) & ((f32x8)values[axis] < cell->max[axis]);
+            inside &= ((f32x8)values[axis] >= (float)cell->space.min[axis]) &
+                      ((f32x8)values[axis] < (float)cell->space.max[axis]);
         const unsigned bits = lane_bits(inside) & (planned->filtered ? points->shown[i / 8] : 255);
         for (int column = 0; column < COLUMNS; column++)
-            store_packed(out->columns[column] + count, values[column], packing_of(bits));
+            store_packed(out->all.columns[column] + count, values[column], packing_of(bits));
         count += (size_t)__builtin_popcount(bits);
     }
-    for (uint32_t *color = (uint32_t *)out->columns[3] + before; color < (uint32_t *)out->columns[3] + count;
-         color++)
+    for (uint32_t *color = (uint32_t *)out->all.columns[3] + before;
+         color < (uint32_t *)out->all.columns[3] + count; color++)
         *color = (paint_point(&planned->paint, points, *color) & 0xFFFFFF) | placed->thinning << 24;
     return count;
 }
 
-static stretch measure(const cell_points *points, size_t first, size_t count) {
-    stretch out = {first, count, {0}, {0}};
-    for (int axis = 0; axis < 3; axis++) {
-        const float *values = points->columns[axis] + first;
-        f32x8 low = all_f32(values[0]), high = low;
-        size_t i = 0;
-        for (; i + LANES <= count; i += LANES) {
-            low = min_f32(low, load_f32x8(values + i));
-            high = max_f32(high, load_f32x8(values + i));
-        }
-        const f32x8 rest = select_f32(LANE_INDICES < (int32_t)(count - i), load_f32x8(values + i), low);
-        out.min[axis] = least_lane(min_f32(low, rest));
-        out.max[axis] = -least_lane(-max_f32(high, rest));
-    }
-    return out;
-}
-
-// Puts the points below `limit` first, and returns how many they are.
-static size_t partition(const cell_points *points, const stretch *whole, int axis, float limit) {
-    const size_t end = whole->first + whole->count;
-    size_t below = whole->first, above = 0;
-    i32x8 beyond[COLUMNS];
-    for (int column = 0; column < COLUMNS; column++)
-        beyond[column] = load_i32x8(points->columns[column] + end);
-    for (size_t i = whole->first; i < end; i += LANES) {
-        const unsigned present = (1U << MIN(end - i, LANES)) - 1,
-                       low = lane_bits(load_f32x8(points->columns[axis] + i) < limit) & present,
-                       high = present & ~low;
-        const lane_packing lows = packing_of(low), highs = packing_of(high);
-#pragma GCC unroll 4
-        for (int column = 0; column < COLUMNS; column++) {
-            const i32x8 values = load_i32x8(points->columns[column] + i);
-            store_packed(points->columns[column] + below, values, lows);
-            store_packed(points->spare[column] + above, values, highs);
-        }
-        below += (size_t)__builtin_popcount(low);
-        above += (size_t)__builtin_popcount(high);
-    }
-    for (int column = 0; column < COLUMNS; column++) {
-        for (size_t i = 0; i < above; i += LANES)
-            store_x8(points->columns[column] + below + i, load_i32x8(points->spare[column] + i));
-        store_x8(points->columns[column] + end, beyond[column]);
-    }
-    return below - whole->first;
-}
-
 static float choose_radius(const cell_points *points, const stretch *part) {
     const cell_surroundings *around = points->around;
-    const uint32_t *colors = (const uint32_t *)points->columns[3] + part->first;
+    const uint32_t *colors = (const uint32_t *)points->all.columns[3] + part->first;
     uint32_t thinning = 0;
     for (size_t i = 0; i < part->count; i++)
         thinning = MAX(thinning, colors[i] >> 24);
@@ -115,51 +63,46 @@ static bough make_leaf(const cell_points *points, const stretch *part, float rad
     *leaf =
         (point_leaf){{part->min[0], part->min[1], part->min[2] - lowered[2]}, step, radius, (uint32_t)count};
     for (size_t axis = 0; axis < 3; axis++) {
-        const float *values = points->columns[axis] + part->first, low = part->min[axis];
+        const float *values = points->all.columns[axis] + part->first, low = part->min[axis];
         for (size_t i = 0; i < count; i++)
             leaf->coordinates[axis * count + i] = (uint16_t)((values[i] - low) * steps + 0.5F);
     }
     uint8_t *colors = (uint8_t *)(leaf->coordinates + 3 * count);
     for (size_t i = 0; i < count; i++)
-        memcpy(colors + 3 * i, points->columns[3] + part->first + i, 3);
-    return bough_of_leaf(leaf, part->min - lowered - (radius + step), part->max - lowered + (radius + step));
+        memcpy(colors + 3 * i, points->all.columns[3] + part->first + i, 3);
+    return bough_of_leaf((uintptr_t)leaf, part->min - lowered - (radius + step),
+                         part->max - lowered + (radius + step));
 }
 
 static void split(const cell_points *points, stretch whole, int depth, bough *out) {
-    const vec sides = whole.max - whole.min;
-    const int axis = sides[0] >= MAX(sides[1], sides[2]) ? 0 : sides[1] >= sides[2] ? 1 : 2;
+    const float side = largest(whole.max - whole.min);
     // Of points in one place, only one can be seen.
-    whole.count = sides[axis] > 0 ? whole.count : 1;
+    whole.count = side > 0 ? whole.count : 1;
     if (whole.count <= MOST_LEAF_POINTS) {
         const float radius = choose_radius(points, &whole);
-        if (sides[axis] <= LONGEST_LEAF * radius) {
+        if (side <= LONGEST_LEAF * radius) {
             *out = make_leaf(points, &whole, radius);
             return;
         }
     }
-    const float middle = whole.min[axis] + sides[axis] / 2;
-    const size_t below =
-        depth < MOST_CELL_DEPTH
-            ? partition(points, &whole, axis, middle > whole.min[axis] ? middle : whole.max[axis])
-            : whole.count / 2;
+    stretch halves[2];
     bough second;
-    split(points, measure(points, whole.first, below), depth + 1, out);
-    split(points, measure(points, whole.first + below, whole.count - below), depth + 1, &second);
+    halve(&points->all, &whole, depth, halves);
+    split(points, halves[0], depth + 1, out);
+    split(points, halves[1], depth + 1, &second);
     bough_join(out, &second, points->store);
 }
 
 static void build(point_cell *cell, const cell_surroundings *around, arena *scratch, tree_store *store) {
-    const size_t room = (size_t)cell->batches->len * BATCH_POINTS + 2 * (size_t)LANES;
+    const size_t room = split_room((size_t)cell->batches->len * BATCH_POINTS);
     cell_points points = {.around = around, .store = store};
     arena_reset(scratch);
     float *memory = arena_take(scratch, 2 * room * COLUMNS * sizeof *memory);
     store->failed |= !memory;
     if (!memory)
         return;
-    for (size_t column = 0; column < COLUMNS; column++) {
-        points.columns[column] = memory + column * room;
-        points.spare[column] = memory + (COLUMNS + column) * room;
-    }
+    lay_out_columns(points.all.columns, memory, room);
+    lay_out_columns(points.all.spare, memory + COLUMNS * room, room);
     for (size_t i = 0; i < cell->batches->len; i++) {
         const batch_place *place = &g_array_index(cell->batches, batch_place, i);
         placed_block *placed = &around->blocks[place->block];
@@ -168,7 +111,7 @@ static void build(point_cell *cell, const cell_surroundings *around, arena *scra
             g_clear_pointer(&placed->planned->points, block_release);
     }
     if (cell->points > 0)
-        split(&points, measure(&points, 0, cell->points), 0, &cell->built);
+        split(&points, measure(&points.all, 0, cell->points), 0, &cell->built);
 }
 
 const cell_kernels SIMD_NAME(cell_kernel_table) = {build};

@@ -19,8 +19,8 @@ typedef struct {
 } batch_place;
 
 typedef struct {
-    float min[3], max[3]; // the second is excluded
-    GArray *batches;      // of batch_place
+    box space;       // its `max` is excluded
+    GArray *batches; // of batch_place
     bough built;
     uint64_t points;
 } point_cell;

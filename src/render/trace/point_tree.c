@@ -1,29 +1,21 @@
 #include "render/trace/point_cell.h"
 
+#include "data/space_cuts.h"
+
 #include <string.h>
 
-enum { POINTS_PER_SAMPLE = 256, CELL_SAMPLES = 96, MOST_CUT_DEPTH = 48 };
-
-// The first side follows it in the array. A cell has no second.
-typedef struct {
-    int axis;
-    float limit;
-    uint32_t second, cell;
-} cut;
+enum { POINTS_PER_SAMPLE = 256, CELL_SAMPLES = 96 };
 
 typedef struct {
     point_tree *tree;
     cell_surroundings around;
     size_t block_count;
-    GArray *cuts, *cells;
+    space_cuts space;
+    GArray *cells;
     arena *scratches;
     const stp_progress *progress;
     atomic_bool cancelled;
 } tree_job;
-
-static cut *cut_at(const tree_job *job, size_t index) {
-    return &g_array_index(job->cuts, cut, index);
-}
 
 static point_cell *cell_at(const tree_job *job, size_t index) {
     return &g_array_index(job->cells, point_cell, index);
@@ -73,57 +65,24 @@ static GArray *take_samples(const tree_job *job) {
     return samples;
 }
 
-static void cut_space(tree_job *job, double (*samples)[3], size_t count, point_cell space, int depth) {
-    box bounds = box_empty();
-    for (size_t i = 0; i < count; i++)
-        box_add(&bounds, samples[i]);
-    const int axis = box_longest_axis(&bounds);
-    const cut made = {axis, (float)((bounds.min[axis] + bounds.max[axis]) / 2), 0, job->cells->len};
-    const size_t index = job->cuts->len;
-    g_array_append_val(job->cuts, made);
-    size_t below = 0;
-    for (size_t i = 0; i < count; i++) {
-        double sample[3];
-        memcpy(sample, samples[i], sizeof sample);
-        memmove(samples[i], samples[below], sizeof sample);
-        memcpy(samples[below], sample, sizeof sample);
-        below += sample[axis] < made.limit;
-    }
-    if (count <= CELL_SAMPLES || below == 0 || below == count || depth == MOST_CUT_DEPTH) {
-        space.batches = g_array_new(FALSE, FALSE, sizeof(batch_place));
-        g_array_append_val(job->cells, space);
-        return;
-    }
-    point_cell upper = space;
-    space.max[axis] = upper.min[axis] = made.limit;
-    cut_space(job, samples, below, space, depth + 1);
-    cut_at(job, index)->second = job->cuts->len;
-    cut_space(job, samples + below, count - below, upper, depth + 1);
-}
-
-static void deal_batch(const tree_job *job, size_t index, const box *bounds, batch_place place) {
-    const cut *here = cut_at(job, index);
-    if (!here->second) {
-        g_array_append_val(cell_at(job, here->cell)->batches, place);
-        job->around.blocks[place.block].batches_left++;
-        return;
-    }
-    if (bounds->min[here->axis] < here->limit)
-        deal_batch(job, index + 1, bounds, place);
-    if (bounds->max[here->axis] >= here->limit)
-        deal_batch(job, here->second, bounds, place);
-}
-
 static void make_cells(tree_job *job) {
     g_autoptr(GArray) samples = take_samples(job);
-    cut_space(job, (double(*)[3])(void *)samples->data, samples->len,
-              (point_cell){.min = {-INFINITY, -INFINITY, -INFINITY}, .max = {INFINITY, INFINITY, INFINITY}},
-              0);
+    g_autoptr(GArray) reached = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    job->space = space_cuts_make((double(*)[3])(void *)samples->data, samples->len, CELL_SAMPLES, true);
+    for (size_t i = 0; i < job->space.cells->len; i++)
+        g_array_append_vals(job->cells,
+                            &(point_cell){g_array_index(job->space.cells, box, i),
+                                          .batches = g_array_new(FALSE, FALSE, sizeof(batch_place))},
+                            1);
     for (uint32_t i = 0; i < job->block_count; i++) {
-        const placed_block *placed = &job->around.blocks[i];
+        placed_block *placed = &job->around.blocks[i];
         for (uint32_t batch = 0; batch < batch_count(placed->planned->count); batch++) {
             const box bounds = placed_bounds(&placed->onto, &placed->planned->points->batches[batch]);
-            deal_batch(job, 0, &bounds, (batch_place){i, batch});
+            space_cells_in(&job->space, &bounds, g_array_set_size(reached, 0));
+            for (size_t each = 0; each < reached->len; each++)
+                g_array_append_vals(cell_at(job, g_array_index(reached, uint32_t, each))->batches,
+                                    &(batch_place){i, batch}, 1);
+            placed->batches_left += reached->len;
         }
     }
 }
@@ -138,7 +97,7 @@ static void build_cell(void *argument, size_t index, int worker) {
 }
 
 static bough join_cells(const tree_job *job, size_t index) {
-    const cut *here = cut_at(job, index);
+    const space_cut *here = space_cut_at(&job->space, index);
     if (!here->second)
         return cell_at(job, here->cell)->built;
     bough first = join_cells(job, index + 1), second = join_cells(job, here->second);
@@ -169,7 +128,7 @@ bool point_tree_build(point_tree *tree, planned_block *blocks, size_t count, con
         .layer = blocks->layer->id, .stores = g_new0(tree_store, threads), .store_count = threads};
     tree_job job = {.tree = tree,
                     .block_count = count,
-                    .cuts = g_array_new(FALSE, FALSE, sizeof(cut)),
+
                     .cells = g_array_new(FALSE, FALSE, sizeof(point_cell)),
                     .scratches = g_new0(arena, threads),
                     .progress = progress};
@@ -188,7 +147,7 @@ bool point_tree_build(point_tree *tree, planned_block *blocks, size_t count, con
         tree->points += cell_at(&job, i)->points;
         g_array_unref(cell_at(&job, i)->batches);
     }
-    g_array_unref(job.cuts);
+    space_cuts_free(&job.space);
     g_array_unref(job.cells);
     g_free(job.scratches);
     g_free(job.around.blocks);

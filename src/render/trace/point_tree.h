@@ -3,8 +3,8 @@
 // no ray anything.
 #pragma once
 
+#include "data/box_tree.h"
 #include "render/plan.h"
-#include "render/trace/box_tree.h"
 
 enum { MOST_LEAF_POINTS = 16, TREE_BYTES_PER_POINT = 18 };
 

@@ -3,8 +3,8 @@
 // this.
 #pragma once
 
-#include "render/lanes.h"
-#include "render/trace/box_tree.h"
+#include "base/lanes.h"
+#include "data/box_tree.h"
 
 enum { MOST_WALKERS = 64, STACK_ROOM = 6144 + 336 };
 

@@ -175,7 +175,7 @@ static bool grow_tree(world *self, const double origin[3]) {
         vector_subtract(low, each->bounds.min, origin);
         vector_subtract(high, each->bounds.max, origin);
         const float margin = (float)(fmax(vector_length(low), vector_length(high)) * 1e-4);
-        branches[i] = bough_of_leaf(each, to_vec(low) - margin, to_vec(high) + margin).branches[0];
+        branches[i] = bough_of_leaf((uintptr_t)each, to_vec(low) - margin, to_vec(high) + margin).branches[0];
     }
     self->tree.root = tree_over(branches, self->objects->len, &self->store);
     self->tree.only_cloud =

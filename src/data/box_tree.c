@@ -1,25 +1,22 @@
-#include "render/trace/box_tree.h"
+#include "data/box_tree.h"
 
 #include "base/bulk.h"
 #include "base/select.h"
 
 enum { PAGE_BYTES = 1 << 20, PAGE_SLACK = 64 };
 
-static void free_page(void *page) {
-    bulk_free(page, PAGE_BYTES);
-}
-
 static bool make_room(tree_store *store, size_t bytes) {
     if (store->pages && (size_t)(store->next_leaf - store->next_node) >= bytes)
         return true;
-    char *page = bulk_allocate(PAGE_BYTES);
+    store->page_bytes = store->page_bytes ? store->page_bytes : PAGE_BYTES;
+    char *page = bulk_allocate(store->page_bytes);
     store->failed |= !page;
     if (!page)
         return false;
-    store->pages = store->pages ? store->pages : g_ptr_array_new_with_free_func(free_page);
+    store->pages = store->pages ? store->pages : g_ptr_array_new();
     g_ptr_array_add(store->pages, page);
     store->next_node = page;
-    store->next_leaf = page + PAGE_BYTES - PAGE_SLACK;
+    store->next_leaf = page + store->page_bytes - PAGE_SLACK;
     return true;
 }
 
@@ -29,6 +26,8 @@ void *tree_store_leaf(tree_store *store, size_t bytes) {
 }
 
 void tree_store_free(tree_store *store) {
+    for (size_t i = 0; store->pages && i < store->pages->len; i++)
+        bulk_free(store->pages->pdata[i], store->page_bytes);
     g_clear_pointer(&store->pages, g_ptr_array_unref);
     *store = (tree_store){0};
 }

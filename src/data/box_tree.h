@@ -1,7 +1,10 @@
 // A tree of boxes, eight to a node, over leaves of any kind. It is built from the leaves up.
 #pragma once
 
-#include "render/trace/ray.h"
+#include "base/vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
 
 enum { TREE_WIDTH = 8, LEAF_TAG = 1, END_TAG = 2 };
 
@@ -27,6 +30,7 @@ typedef struct {
 
 // Memory for nodes and leaves, for one thread. All zeros is a new one.
 typedef struct {
+    size_t page_bytes; // 0 for a size that suits a large tree
     GPtrArray *pages;
     char *next_node, *next_leaf; // they grow towards each other
     bool failed;
@@ -37,8 +41,9 @@ typedef struct {
 void *tree_store_leaf(tree_store *store, size_t bytes);
 void tree_store_free(tree_store *store);
 
-static inline bough bough_of_leaf(const void *leaf, vec min, vec max) {
-    return (bough){1, {{min, max, (tree_link)leaf + LEAF_TAG, 0}}};
+// A leaf is an address, or any other multiple of 4.
+static inline bough bough_of_leaf(uintptr_t leaf, vec min, vec max) {
+    return (bough){1, {{min, max, leaf + LEAF_TAG, 0}}};
 }
 
 // Adds `other` to `into`, and makes nodes where they do not fit side by side.

@@ -1,0 +1,142 @@
+#include "cli/run_arguments.h"
+
+#include "cli/terminal.h"
+
+#include <stdio.h>
+#include <string.h>
+
+int list_algorithms(void) {
+    puts("Usage:\n  stippel run ALGORITHM FILE... -o OUT [--PARAMETER VALUE]... [--then ALGORITHM "
+         "...]\n\nAlgorithms:");
+    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
+        printf("  %-12s %s\n", (*each)->name, (*each)->summary);
+    puts("\n\"stippel run ALGORITHM --help\" lists its parameters.");
+    return EXIT_SUCCESS;
+}
+
+static const stp_algorithm *find_algorithm(const char *name) {
+    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
+        if (strcmp((*each)->name, name) == 0)
+            return *each;
+    return NULL;
+}
+
+static bool is_on_by_default(const stp_parameter *parameter) {
+    return g_strcmp0(parameter->usual, "true") == 0;
+}
+
+static void add_parameter(GOptionContext *parser, step_arguments *step, size_t index) {
+    static const char *const PLACEHOLDERS[] = {[STP_NUMBER] = "NUMBER",
+                                               [STP_WHOLE_NUMBER] = "N",
+                                               [STP_LENGTH] = "METRES",
+                                               [STP_TEXT] = "TEXT",
+                                               [STP_PATH] = "FILE"};
+    const stp_parameter *parameter = &step->algorithm->parameters[index];
+    const bool is_switch = parameter->kind == STP_SWITCH, negated = is_switch && is_on_by_default(parameter);
+    g_autofree char *name = g_strconcat(negated ? "no-" : "", parameter->name, NULL);
+    g_autoptr(GString) help = g_string_new(negated ? "Turn off: " : "");
+    g_string_append(help, parameter->help ? parameter->help : "");
+    if (!is_switch && parameter->usual)
+        g_string_append_printf(help, " (default: %s)", parameter->usual);
+    const GOptionEntry entries[] = {
+        {g_intern_string(name), 0, 0, is_switch ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
+         is_switch ? (void *)&step->switches[index] : &step->texts[index], g_intern_string(help->str),
+         parameter->kind == STP_CHOICE ? parameter->choices : PLACEHOLDERS[parameter->kind]},
+        G_OPTION_ENTRY_NULL};
+    g_option_context_add_main_entries(parser, entries, NULL);
+}
+
+static void add_options(GOptionContext *parser, run_arguments *whole, step_arguments *step) {
+    const GOptionEntry of_reference[] = {
+        {"reference", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &step->references, "The second input", "FILE"},
+        {"reference-where", 0, 0, G_OPTION_ARG_FILENAME, &step->reference_where,
+         "Its points for which this holds; without --reference, the input's", "EXPR"},
+        G_OPTION_ENTRY_NULL};
+    const GOptionEntry common[] = {
+        {"where", 0, 0, G_OPTION_ARG_FILENAME, &step->where,
+         "Work on the points for which this holds; the others stay as they are", "EXPR"},
+        {"crop", 0, 0, G_OPTION_ARG_FILENAME, &step->crop,
+         "Likewise for those in a box or in a GeoJSON file's polygons", "AREA"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &whole->output,
+         "The file to write; without it there are only the numbers", "OUT"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &whole->json, "Print the numbers as one JSON object", NULL},
+        G_OPTION_ENTRY_NULL};
+    g_option_context_set_main_group(parser, g_option_group_new(NULL, NULL, NULL, &whole->chosen, NULL));
+    for (size_t i = 0;
+         step->algorithm->parameters && i < STP_MOST_PARAMETERS && step->algorithm->parameters[i].name; i++)
+        add_parameter(parser, step, i);
+    if (step->algorithm->reference)
+        g_option_context_add_main_entries(parser, of_reference, NULL);
+    g_option_context_add_main_entries(parser, common, NULL);
+    settings_add_machine_options(parser, &whole->chosen);
+}
+
+static int check_texts(const step_arguments *step) {
+    stp_error error;
+    for (size_t i = 0; i < STP_MOST_PARAMETERS; i++)
+        if (step->texts[i] &&
+            !stp_parameter_read(&step->algorithm->parameters[i], step->texts[i], NULL, &error))
+            return print_usage_error("--%s", error.message);
+    return EXIT_SUCCESS;
+}
+
+static int parse_step(run_arguments *out, char **words, size_t count) {
+    if (count == 0)
+        return print_usage_error("--then needs an algorithm");
+    step_arguments *step = &g_array_index(g_array_set_size(out->steps, out->steps->len + 1), step_arguments,
+                                          out->steps->len - 1);
+    if (!(step->algorithm = find_algorithm(words[0])))
+        return print_usage_error("there is no algorithm \"%s\"; \"stippel run\" lists them", words[0]);
+    g_autofree char *usage = g_strconcat(words[0], " FILE... -o OUT", NULL);
+    g_autoptr(GOptionContext) parser = g_option_context_new(usage);
+    g_option_context_set_summary(parser, step->algorithm->summary);
+    add_options(parser, out, step);
+    g_auto(GStrv) own = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        own[i] = g_strdup(words[i]);
+    if (!settings_parse(parser, &out->chosen, &own))
+        return EXIT_USAGE;
+    for (char **file = own + 1; *file; file++)
+        g_ptr_array_add(out->files, g_strdup(*file));
+    return check_texts(step);
+}
+
+static void clear_step(void *argument) {
+    step_arguments *step = argument;
+    for (size_t i = 0; i < STP_MOST_PARAMETERS; i++)
+        g_free(step->texts[i]);
+    g_free(step->where);
+    g_free(step->crop);
+    g_free(step->reference_where);
+    g_strfreev(step->references);
+}
+
+int run_arguments_parse(run_arguments *out, char **arguments) {
+    *out = (run_arguments){settings_default(), g_array_new(FALSE, TRUE, sizeof(step_arguments)),
+                           g_ptr_array_new_null_terminated(1, g_free, TRUE), NULL, FALSE};
+    g_array_set_clear_func(out->steps, clear_step);
+    for (char **end = arguments;; arguments = ++end) {
+        while (*end && strcmp(*end, "--then") != 0)
+            end++;
+        const int status = parse_step(out, arguments, (size_t)(end - arguments));
+        if (status != EXIT_SUCCESS || !*end)
+            return status != EXIT_SUCCESS || out->files->len > 0 ? status
+                                                                 : print_usage_error("run needs a file");
+    }
+}
+
+void run_arguments_free(run_arguments *given) {
+    g_array_unref(given->steps);
+    g_ptr_array_unref(given->files);
+    g_free(given->output);
+}
+
+stp_step step_from_arguments(const step_arguments *given) {
+    stp_step step = {given->algorithm, .where = given->where, .crop = given->crop,
+                     .reference_where = given->reference_where};
+    for (size_t i = 0; i < STP_MOST_PARAMETERS; i++)
+        step.texts[i] = !given->switches[i]                                  ? given->texts[i]
+                        : is_on_by_default(&given->algorithm->parameters[i]) ? "false"
+                                                                             : "true";
+    return step;
+}
