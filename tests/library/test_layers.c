@@ -127,9 +127,10 @@ TEST(every_option_reads_back_what_it_writes) {
         for (const stp_option *option = table ? stp_layer_options() : stp_style_options(); option->name;
              option++) {
             char text[STP_FILTER_SIZE];
-            const char *value = option->type == STP_OPTION_CHOICE ? option->choices[1]
-                                : option->count > 0               ? NUMBERS[option->count]
-                                                                  : VALUES[option->type];
+            const char *value = option->type == STP_OPTION_CHOICE || option->type == STP_OPTION_TEXT
+                                    ? option->choices[1]
+                                : option->count > 0 ? NUMBERS[option->count]
+                                                    : VALUES[option->type];
             assert_string_equal(stp_option_text(option, style, text), option->default_value);
             assert_true(stp_option_set(option, style, value, NULL));
             assert_string_equal(stp_option_text(option, style, text), value);

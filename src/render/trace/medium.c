@@ -112,9 +112,11 @@ static ending use_up_depth(const planned_volume *planned, f32x8 values, f32x8 di
                                    next_lanes(found[0])),
                 depths = max_f32(means, all_f32(0)) * (next_lanes(distances) - distances) *
                          planned->rule.extinction_factor;
-    for (int step = 0; step < STEPS; *depth_left -= depths[step++])
+    for (int step = 0; step < STEPS; step++) {
         if (depths[step] > *depth_left)
             return (ending){step, *depth_left / depths[step]};
+        *depth_left -= depths[step];
+    }
     return (ending){-1, 0};
 }
 

@@ -6,18 +6,16 @@
 
 // All zeros is one that has not been settled yet.
 typedef struct {
-    bool gradient;
     vec color;
+    cone sun;
+    vec sunlight; // within that; black where there is no sun
+    bool gradient, sun_has_set;
 
     char image_path[STP_PATH_SIZE];
     int64_t image_time;      // when the file was changed
     stp_float_picture image; // it has no values unless it is the sky
     float *sums;             // of its light, running along each row, and then down the rows
     float turn;              // as a share of the image's width
-
-    cone sun;
-    vec sunlight; // within that; black where there is no sun
-    bool sun_has_set;
 } sky;
 
 // Call it without the scene's lock.
