@@ -1,8 +1,8 @@
 // Running algorithms on points: one after another, with no files in between.
 #pragma once
 
+#include "stippel/algorithm.h"
 #include "stippel/convert.h"
-#include "stippel/plugin.h"
 
 // Those that are built in. The list ends with NULL.
 const stp_algorithm *const *stp_algorithms(void);

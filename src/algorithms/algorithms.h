@@ -1,6 +1,6 @@
 // The built-in algorithms. Each sees only what a plug-in does.
 #pragma once
 
-#include "stippel/plugin.h"
+#include "stippel/algorithm.h"
 
 extern const stp_algorithm NORMALS_ALGORITHM, OUTLIERS_ALGORITHM;

@@ -1,7 +1,7 @@
 // The plane that fits some neighbours best.
 #pragma once
 
-#include "stippel/plugin.h"
+#include "stippel/algorithm.h"
 
 typedef struct {
     double middle[3];

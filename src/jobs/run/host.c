@@ -83,7 +83,7 @@ static void *make_block(void *user, size_t *bytes) {
     return made;
 }
 
-static const void *block(stp_tile *tile, int level, int64_t column, int64_t row) {
+static const void *find_block(stp_tile *tile, int level, int64_t column, int64_t row) {
     tile_work *work = (tile_work *)tile;
     step *owner = work->owner;
     held_block wanted = {.key = {owner->block_owner, MEMO_BLOCK + (int64_t)level, {column, row}}};
@@ -140,4 +140,4 @@ static bool stopped(const stp_run *run) {
     return ((const step *)run)->shop->failed;
 }
 
-const stp_host HOST = {neighbors, visit, block, report, note, fail, stopped};
+const stp_host HOST = {neighbors, visit, find_block, report, note, fail, stopped};

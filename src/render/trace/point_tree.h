@@ -5,6 +5,7 @@
 
 #include "data/box_tree.h"
 #include "render/plan.h"
+#include "render/trace/ray.h"
 
 enum { MOST_LEAF_POINTS = 16, TREE_BYTES_PER_POINT = 18 };
 
