@@ -8,6 +8,7 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
 
 cli_sources = files(
   'cli/cache.c',
+  'cli/catalog.c',
   'cli/convert.c',
   'cli/convert_volume.c',
   'cli/film.c',
@@ -22,6 +23,7 @@ cli_sources = files(
   'cli/render.c',
   'cli/run.c',
   'cli/run_arguments.c',
+  'cli/run_list.c',
   'cli/run_report.c',
   'cli/sources.c',
   'cli/terminal.c',

@@ -74,6 +74,8 @@ sources = files(
   'base/key_sort.c',
   'base/output_file.c',
   'base/path.c',
+  'base/plugin_cache.c',
+  'base/plugin_folder.c',
   'base/pool.c',
   'base/rotation.c',
   'base/scanner.c',
@@ -209,6 +211,9 @@ sources = files(
   'jobs/target.c',
   'jobs/target_grid.c',
   'jobs/tiles.c',
+  'plugins/compile.c',
+  'plugins/declaration.c',
+  'plugins/load.c',
   'render/coloring.c',
   'render/cpu/cpu_backend.c',
   'render/cpu/pick.c',
@@ -300,7 +305,11 @@ shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'rende
                         output: 'shaders.h', command: [find_program('../scripts/embed'), '@INPUT@'],
                         capture: true)
 
-library = static_library('stippel', sources, shaders, c_args: library_arguments, link_whole: kernels,
+plugin_headers = custom_target(input: ['../include/stippel/algorithm.h', '../include/stippel/plugin.h'],
+                               output: 'plugin_headers.h', command: [find_program('../scripts/embed'), '@INPUT@'],
+                               capture: true)
+
+library = static_library('stippel', sources, shaders, plugin_headers, c_args: library_arguments, link_whole: kernels,
                          include_directories: [public_headers, private_headers],
                          dependencies: library_dependencies)
 stippel = declare_dependency(link_with: library, include_directories: public_headers)

@@ -16,7 +16,7 @@ static const struct {
     {"render", "FILE... -o OUT.png", "write a picture or a video; needs no display or GPU", command_render},
     {"convert", "FILE... -o OUT [options]", "merge, filter, crop, reproject or tile points; convert meshes",
      command_convert},
-    {"run", "ALGORITHM FILE... -o OUT [options]", "run an algorithm; alone, list them", command_run},
+    {"run", "ALGORITHM FILE... -o OUT [options]", "run an algorithm; alone, list them", command_run_or_list},
     {"demo", "[NAME] [-o OUT]", "open generated data, or write it out", command_demo},
     {"cache", "[clear]", "show or empty the cache", command_cache},
 };

@@ -1,25 +1,9 @@
 #include "cli/run_arguments.h"
 
+#include "cli/catalog.h"
 #include "cli/terminal.h"
 
-#include <stdio.h>
 #include <string.h>
-
-int list_algorithms(void) {
-    puts("Usage:\n  stippel run ALGORITHM FILE... -o OUT [--PARAMETER VALUE]... [--then ALGORITHM "
-         "...]\n\nAlgorithms:");
-    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
-        printf("  %-12s %s\n", (*each)->name, (*each)->summary);
-    puts("\n\"stippel run ALGORITHM --help\" lists its parameters.");
-    return EXIT_SUCCESS;
-}
-
-static const stp_algorithm *find_algorithm(const char *name) {
-    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
-    return NULL;
-}
 
 static bool is_on_by_default(const stp_parameter *parameter) {
     return g_strcmp0(parameter->usual, "true") == 0;
@@ -71,6 +55,20 @@ static void add_options(GOptionContext *parser, run_arguments *whole, step_argum
     settings_add_machine_options(parser, &whole->chosen);
 }
 
+const char *parameter_named_as_option(const stp_algorithm *algorithm) {
+    // GLib tells a parser's options only in its help.
+    g_autoptr(GOptionContext) parser = g_option_context_new("--then ");
+    add_options(parser, &(run_arguments){0},
+                &(step_arguments){.algorithm = &(stp_algorithm){.reference = STP_TAKES_CLOUD}});
+    g_autofree char *help = g_option_context_get_help(parser, FALSE, NULL);
+    for (const stp_parameter *parameter = algorithm->parameters; parameter && parameter->name; parameter++) {
+        g_autofree char *flag = g_strconcat(" --", parameter->name, "[ =]", NULL);
+        if (g_regex_match_simple(flag, help, 0, 0))
+            return parameter->name;
+    }
+    return NULL;
+}
+
 static int check_texts(const step_arguments *step) {
     stp_error error;
     for (size_t i = 0; i < STP_MOST_PARAMETERS; i++)
@@ -85,8 +83,9 @@ static int parse_step(run_arguments *out, char **words, size_t count) {
         return print_usage_error("--then needs an algorithm");
     step_arguments *step = &g_array_index(g_array_set_size(out->steps, out->steps->len + 1), step_arguments,
                                           out->steps->len - 1);
-    if (!(step->algorithm = find_algorithm(words[0])))
-        return print_usage_error("there is no algorithm \"%s\"; \"stippel run\" lists them", words[0]);
+    const int status = catalog_find(words[0], &step->algorithm);
+    if (status != EXIT_SUCCESS)
+        return status;
     g_autofree char *usage = g_strconcat(words[0], " FILE... -o OUT", NULL);
     g_autoptr(GOptionContext) parser = g_option_context_new(usage);
     g_option_context_set_summary(parser, step->algorithm->summary);

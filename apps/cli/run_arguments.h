@@ -27,4 +27,7 @@ void run_arguments_free(run_arguments *given);
 // Without its references.
 stp_step step_from_arguments(const step_arguments *given);
 
+// The name of a parameter that one of run's own options has too, or NULL.
+const char *parameter_named_as_option(const stp_algorithm *algorithm);
+
 int list_algorithms(void);

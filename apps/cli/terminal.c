@@ -96,9 +96,24 @@ static bool draw_bar(void *user, double fraction) {
     return true;
 }
 
+// For a program that shows the progress itself. The rate holds for all bars together.
+static bool print_progress_line(void *user, double fraction) {
+    static _Atomic gint64 next_time;
+    const gint64 now = g_get_monotonic_time();
+    if (now >= next_time) {
+        next_time = now + REDRAW_US;
+        fprintf(stderr, "progress %.4f %s\n", fraction, ((const progress_bar *)user)->label);
+    }
+    return true;
+}
+
 void progress_bar_start(progress_bar *bar, const char *label) {
     const gint64 now = g_get_monotonic_time();
-    *bar = (progress_bar){.progress = {isatty(STDERR_FILENO) ? draw_bar : NULL, bar},
+    const bool as_lines = g_strcmp0(g_getenv("STIPPEL_PROGRESS"), "1") == 0;
+    *bar = (progress_bar){.progress = {as_lines                ? print_progress_line
+                                       : isatty(STDERR_FILENO) ? draw_bar
+                                                               : NULL,
+                                       bar},
                           .label = label,
                           .next_time = now + FIRST_DELAY_US,
                           .start_time = now};
@@ -106,7 +121,7 @@ void progress_bar_start(progress_bar *bar, const char *label) {
 
 void progress_bar_show(progress_bar *bar, double fraction) {
     if (bar->progress.report)
-        draw_bar(bar, fraction);
+        bar->progress.report(bar, fraction);
 }
 
 void progress_bar_clear(progress_bar *bar) {

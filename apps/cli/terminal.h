@@ -26,7 +26,8 @@ bool refuse_usage(stp_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3)
 // An option's number, taken as text because GLib would read it by the user's locale. NULL is 0.
 bool parse_positive(const char *option, const char *text, double *out);
 
-// A bar that shows only on a terminal, and only once the work has taken a moment.
+// A bar that shows only on a terminal, and only once the work has taken a moment. With
+// STIPPEL_PROGRESS=1 it is lines of "progress FRACTION LABEL" instead, terminal or not.
 typedef struct {
     stp_progress progress;
     const char *label;

@@ -9,6 +9,7 @@
 #include "stippel/mesh.h"
 #include "stippel/option.h"
 #include "stippel/picture.h"
+#include "stippel/plugin_loading.h"
 #include "stippel/render.h"
 #include "stippel/run.h"
 #include "stippel/scene.h"

@@ -1,5 +1,6 @@
 #include "scene/cache.h"
 
+#include "base/plugin_cache.h"
 #include "base/scratch.h"
 #include "base/text.h"
 #include "stippel/cache.h"
@@ -187,5 +188,5 @@ bool stp_cache_clear(stp_error *error) {
         if (unlink(path) != 0 && errno != ENOENT)
             return FAIL(error, STP_ERROR_IO, "%s: cannot remove it: %s", path, g_strerror(errno));
     }
-    return true;
+    return plugin_cache_clear(error);
 }
