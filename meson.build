@@ -20,13 +20,17 @@ subdir('apps')
 # Declared here so that the programs land side by side at the top of the build folder.
 dicom_decoder = executable('stippel-dicom', dicom_decoder_sources, dependencies: gdcm,
                            override_options: ['b_sanitize=none'])
-cli = executable('stippel', cli_sources, dependencies: [app_base, dependency('jansson')],
-                 link_depends: dicom_decoder)
+plugin_reader = executable('stippel-reader', plugin_reader_sources, dependencies: stippel_inside)
+cli = executable('stippel', cli_sources, plugin_examples, dependencies: [app_base, dependency('jansson')],
+                 link_depends: [dicom_decoder, plugin_reader])
 if window_sources.length() > 0
   window = executable('stippel-window', window_sources,
                       dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('threads')])
 endif
 
 if get_option('tests')
+  # So that the compiler and the linter see them.
+  static_library('plugins', 'examples/relief.c', 'examples/xyz_reader.c', 'tests/plugins/trials.c',
+                 include_directories: public_headers)
   subdir('tests')
 endif

@@ -11,6 +11,7 @@ cli_sources = files(
   'cli/catalog.c',
   'cli/convert.c',
   'cli/convert_volume.c',
+  'cli/crash_guard.c',
   'cli/film.c',
   'cli/info.c',
   'cli/info_json.c',
@@ -20,6 +21,7 @@ cli_sources = files(
   'cli/inputs.c',
   'cli/interrupt.c',
   'cli/main.c',
+  'cli/plugin.c',
   'cli/render.c',
   'cli/run.c',
   'cli/run_arguments.c',
@@ -29,6 +31,10 @@ cli_sources = files(
   'cli/terminal.c',
   'cli/tracing.c',
 )
+
+plugin_examples = custom_target(input: ['../examples/relief.c', '../examples/xyz_reader.c'],
+                                output: 'plugin_examples.h', command: [find_program('../scripts/embed'), '@INPUT@'],
+                                capture: true)
 
 window_sources = files()
 if get_option('window')

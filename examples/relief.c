@@ -2,8 +2,7 @@
 //     stippel run ./relief.c scan.laz -o out.laz --radius 2
 #include <stippel/plugin.h>
 
-// Each is a flag, and a control in the window. Lengths and positions are in metres, whatever the file's
-// units.
+// Each is a flag, and a control in the window. Lengths and positions are always in metres.
 static const stp_parameter PARAMETERS[] = {
     {"radius", STP_LENGTH, "1", "How far around a point to look", .min = 0.001, .max = 100}, {0}};
 static const stp_field_use FIELDS[] = {{"relief", STP_WRITE, "f32", "Above the lowest neighbour"}, {0}};

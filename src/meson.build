@@ -113,6 +113,7 @@ sources = files(
   'data/volume_measure.c',
   'data/voxel_grid.c',
   'formats/assign.c',
+  'formats/converted.c',
   'formats/demo/demo.c',
   'formats/demo/town_layout.c',
   'formats/demo/town_scan.c',
@@ -214,6 +215,7 @@ sources = files(
   'plugins/compile.c',
   'plugins/declaration.c',
   'plugins/load.c',
+  'plugins/reading.c',
   'render/coloring.c',
   'render/cpu/cpu_backend.c',
   'render/cpu/pick.c',
@@ -318,6 +320,8 @@ stippel = declare_dependency(link_with: library, include_directories: public_hea
 stippel_inside = declare_dependency(link_with: library, compile_args: library_arguments,
                                     include_directories: [public_headers, private_headers],
                                     dependencies: library_dependencies)
+
+plugin_reader_sources = files('plugins/reader_main.c')
 
 # GDCM has no pkg-config file, and keeps its headers in a folder with its version in the name.
 dicom_decoder_sources = files('formats/volume/dicom/decoder_main.cpp')

@@ -8,6 +8,7 @@ int command_render(char ***arguments);
 int command_convert(char ***arguments);
 int command_run(char ***arguments);
 int command_run_or_list(char ***arguments);
+int command_plugin(char ***arguments);
 int command_demo(char ***arguments);
 int command_cache(char ***arguments);
 

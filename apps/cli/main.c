@@ -17,6 +17,7 @@ static const struct {
     {"convert", "FILE... -o OUT [options]", "merge, filter, crop, reproject or tile points; convert meshes",
      command_convert},
     {"run", "ALGORITHM FILE... -o OUT [options]", "run an algorithm; alone, list them", command_run_or_list},
+    {"plugin", "[new NAME]", "list your plug-ins, or write a new one", command_plugin},
     {"demo", "[NAME] [-o OUT]", "open generated data, or write it out", command_demo},
     {"cache", "[clear]", "show or empty the cache", command_cache},
 };

@@ -1,6 +1,7 @@
 #include "cli/run_arguments.h"
 
 #include "cli/catalog.h"
+#include "cli/crash_guard.h"
 #include "cli/terminal.h"
 
 #include <string.h>
@@ -118,10 +119,15 @@ int run_arguments_parse(run_arguments *out, char **arguments) {
         while (*end && strcmp(*end, "--then") != 0)
             end++;
         const int status = parse_step(out, arguments, (size_t)(end - arguments));
-        if (status != EXIT_SUCCESS || !*end)
-            return status != EXIT_SUCCESS || out->files->len > 0 ? status
-                                                                 : print_usage_error("run needs a file");
+        if (status != EXIT_SUCCESS)
+            return status;
+        if (!*end)
+            break;
     }
+    if (out->files->len == 0)
+        return print_usage_error("run needs a file");
+    crash_guard_start(out);
+    return EXIT_SUCCESS;
 }
 
 void run_arguments_free(run_arguments *given) {

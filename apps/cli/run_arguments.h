@@ -20,7 +20,7 @@ typedef struct {
 } run_arguments;
 
 // `arguments` start with the first algorithm. Returns an exit status. After either outcome, it has to be
-// freed.
+// freed. With a plug-in among the steps, it returns in a child process: see crash_guard.h.
 int run_arguments_parse(run_arguments *out, char **arguments);
 void run_arguments_free(run_arguments *given);
 

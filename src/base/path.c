@@ -69,3 +69,9 @@ GPtrArray *path_list_folder(const char *path, bool (*counts)(const char *path), 
     g_ptr_array_sort(files, compare_paths);
     return g_steal_pointer(&files);
 }
+
+char *path_beside_program(const char *name) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL),
+                    *folder = g_path_get_dirname(self ? self : "/");
+    return g_build_filename(folder, name, NULL);
+}

@@ -9,6 +9,9 @@ char *path_make_absolute(const char *path);
 // The way from a folder to a path, both absolute.
 char *path_make_relative(const char *path, const char *folder);
 
+// Where a helper program of that name is.
+char *path_beside_program(const char *name);
+
 // Fails if `path` is one of `inputs`, which ends with NULL, under any name.
 bool path_check_output(const char *path, char *const *inputs, stp_error *error);
 

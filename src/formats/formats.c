@@ -1,6 +1,7 @@
 // The table of readers, telling kinds of file apart, and finding the files in a folder.
 #include "base/http.h"
 #include "base/path.h"
+#include "formats/converted.h"
 #include "formats/las/las.h"
 #include "formats/mesh/mesh_files.h"
 #include "formats/volume/volume_files.h"
@@ -11,18 +12,43 @@ enum { SIGNATURE_BYTES = 16 };
 
 typedef struct {
     const char *signature;
-    const char *const *extensions; // of the files that count when a folder is opened
+    const char *extensions; // of the files that count when a folder is opened
     // Takes over `bytes`, also on failure.
     stp_source *(*open)(stp_context *context, byte_source *bytes, const stp_progress *progress,
                         stp_error *error);
 } reader;
 
 static const reader READERS[] = {
-    {"LASF", (const char *const[]){".las", ".laz", NULL}, las_open},
+    {"LASF", ".las|.laz", las_open},
 };
 
 static const char NOT_POINTS[] =
     "it is a volume, which holds no points and converts only to .nii, .nii.gz or .nrrd";
+
+static bool names_points(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
+        if (has_extension_among(name, READERS[i].extensions))
+            return true;
+    return false;
+}
+
+static void explain_refusal(const byte_source *bytes, stp_file_kind kind, stp_error *error) {
+    error_set(error, STP_ERROR_FORMAT, "%s: %s", bytes->name,
+              bytes->size == 0          ? "the file is empty"
+              : kind == STP_FILE_MESH   ? "it is a mesh, which converts only to .ply, .obj or .stl"
+              : kind == STP_FILE_VOLUME ? NOT_POINTS
+              : kind == STP_FILE_SCENE
+                  ? "it is a scene file, of which only the meshes convert, to .ply, .obj or .stl"
+                  : "not a LAS or LAZ file: it does not begin with \"LASF\"");
+}
+
+static stp_source *open_converted(stp_context *context, byte_source *bytes, const stp_progress *progress,
+                                  stp_error *error) {
+    stp_source *source = las_open(context, bytes, progress, error);
+    if (source)
+        g_strlcpy(source->format, "read by a plug-in", sizeof source->format);
+    return source;
+}
 
 static stp_source *open_by_signature(stp_context *context, const char *path, const stp_progress *progress,
                                      stp_error *error) {
@@ -37,14 +63,14 @@ static stp_source *open_by_signature(stp_context *context, const char *path, con
         for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
             if (g_str_has_prefix(start, READERS[i].signature))
                 return READERS[i].open(context, &bytes, progress, error);
-        error_set(error, STP_ERROR_FORMAT, "%s: %s", bytes.name,
-                  bytes.size == 0 ? "the file is empty"
-                  : stp_identify(path) == STP_FILE_MESH
-                      ? "it is a mesh, which converts only to .ply, .obj or .stl"
-                  : stp_identify(path) == STP_FILE_VOLUME ? NOT_POINTS
-                  : stp_identify(path) == STP_FILE_SCENE
-                      ? "it is a scene file, of which only the meshes convert, to .ply, .obj or .stl"
-                      : "not a LAS or LAZ file: it does not begin with \"LASF\"");
+        const stp_file_kind kind = stp_identify(path);
+        const bool unclaimed =
+            kind == STP_FILE_POINTS && !names_points(path) && !bytes.remote && bytes.size > 0;
+        const conversion outcome = unclaimed ? converted_open(&bytes, progress, error) : NO_READER;
+        if (outcome == CONVERTED)
+            return open_converted(context, &bytes, progress, error);
+        if (outcome == NO_READER)
+            explain_refusal(&bytes, kind, error);
     }
     byte_source_close(&bytes);
     return NULL;
@@ -60,15 +86,6 @@ stp_source *stp_source_open(stp_context *context, const char *path, const stp_pr
 
 static bool names_mesh(const char *name) {
     return mesh_format(name, NULL, 0) != NULL;
-}
-
-static bool names_points(const char *name) {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++)
-        for (const char *const *extension = READERS[i].extensions; *extension; extension++)
-            if (g_str_has_suffix(lower, *extension))
-                return true;
-    return false;
 }
 
 static bool is_volume_folder(const char *path) {
@@ -99,6 +116,19 @@ stp_file_kind stp_identify(const char *path) {
                                                                                    : STP_FILE_POINTS;
 }
 
+static bool names_anything(const char *name) {
+    (void)name;
+    return true;
+}
+
+static void add_files_for_plugins(const char *folder, GPtrArray *files) {
+    g_autofree char *extensions = converted_extensions();
+    g_autoptr(GPtrArray) all = extensions ? path_list_folder(folder, names_anything, SIZE_MAX, NULL) : NULL;
+    for (size_t i = 0; all && i < all->len; i++)
+        if (has_extension_among(all->pdata[i], extensions))
+            g_ptr_array_add(files, g_strdup(all->pdata[i]));
+}
+
 char **stp_list_files(const char *path, stp_error *error) {
     if (!g_file_test(path, G_FILE_TEST_IS_DIR) || is_volume_folder(path))
         return g_strdupv((char *[]){(char *)path, NULL});
@@ -109,6 +139,8 @@ char **stp_list_files(const char *path, stp_error *error) {
     }
     if (!files)
         return NULL;
+    if (files->len == 0)
+        add_files_for_plugins(path, files);
     if (files->len == 0) {
         error_set(error, STP_ERROR_FORMAT,
                   "%s: the folder holds no LAS or LAZ file, and no mesh or DICOM file", path);

@@ -53,8 +53,8 @@ class Case(unittest.TestCase):
         self.cache = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="stippel-cache-")))
         self.environment = {name: value for name, value in os.environ.items()
                             if name not in ("DISPLAY", "WAYLAND_DISPLAY", "STIPPEL_SIMD")}
-        self.environment.update(XDG_CACHE_HOME=str(self.cache), LC_ALL="C.UTF-8",
-                                MESA_SHADER_CACHE_DISABLE="true")
+        self.environment.update(XDG_CACHE_HOME=str(self.cache), XDG_DATA_HOME=str(self.cache / "data"),
+                                LC_ALL="C.UTF-8", MESA_SHADER_CACHE_DISABLE="true")
 
     def write(self, name, content):
         path = self.folder / name

@@ -3,6 +3,8 @@
 #include "formats/volume/dicom/decoder_protocol.h"
 #include "formats/volume/dicom/jpeg_colors.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -11,9 +13,7 @@
 
 // A socket, since writing to a pipe whose reader has crashed would raise SIGPIPE.
 static bool start(dicom_decoder *decoder, const char *name, stp_error *error) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL),
-                    *folder = g_path_get_dirname(self ? self : "/"),
-                    *program = g_build_filename(folder, "stippel-dicom", NULL);
+    g_autofree char *program = path_beside_program("stippel-dicom");
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, STP_ERROR_IO, "%s: %s", name, g_strerror(errno));
