@@ -33,9 +33,12 @@ static bool describe_state(GString *state, const char *path, stp_error *error) {
 
 static bool convert(const stp_plugin *plugin, const stp_reader *reader, const char *path, stp_error *error) {
     g_autofree char *cache = plugin_cache_open(error), *real = realpath(path, NULL);
+    // A compiled library is named after its source's contents, and its dates change when processes race.
+    const bool is_compiled = strcmp(plugin->library, plugin->path) != 0;
     g_autoptr(GString) state = g_string_new(STP_VERSION);
+    g_string_append(state, plugin->library);
     if (!cache || !describe_state(state, real ? real : path, error) ||
-        !describe_state(state, plugin->library, error))
+        (!is_compiled && !describe_state(state, plugin->library, error)))
         return false;
     g_autofree char *output = plugin_cache_path(cache, real ? real : path, state->str, ".las");
     if (!g_file_test(output, G_FILE_TEST_EXISTS)) {

@@ -70,13 +70,13 @@ class Plugins(ConvertCase):
 
     def test_broken_plugins_are_explained_and_stop_no_others(self):
         declaring = '''#include <stippel/plugin.h>
-            static const stp_algorithm MINE = {{"{}", .parameters = (const stp_parameter[]){{{{{}}}, {{0}}}}}};
+            static const stp_algorithm MINE = {{"{}", "", (const stp_parameter[]){{{{{}}}, {{0}}}}}};
             STP_PLUGIN(.algorithms = {{&MINE}});'''
         broken = {"abi.c": ("const unsigned stippel_plugin[99] = {999};", "version 999"),
                   "bare.c": ("int nothing;", "STP_PLUGIN"),
                   "clash.c": (declaring.format("normals", "0"), "built-in"),
                   "flag.c": (declaring.format("flag", '"threads"'), 'cannot be called "threads"'),
-                  "start.c": ("__attribute__((constructor)) void start(void) { __builtin_trap(); }", "crashed"),
+                  "start.c": ("__attribute__((constructor)) void f(void) { __builtin_trap(); }", "crashed"),
                   "syntax.c": ("\nint x = ;", r"syntax\.c:2:"),
                   "usual.c": (declaring.format("usual", '"size", STP_NUMBER, "big"'), 'not "big"')}
         for name, (text, _) in broken.items():
@@ -91,7 +91,8 @@ class Plugins(ConvertCase):
         self.assertEqual(problems.keys(), broken.keys())
         for name, (_, expected) in broken.items():
             self.assertRegex(problems[name], expected)
-        self.assertIn("syntax.c:2:", self.stippel("run", "--json", self.installed / "syntax.c", status=FAILED).stderr)
+        alone = self.stippel("run", "--json", self.installed / "syntax.c", status=FAILED)
+        self.assertIn("syntax.c:2:", alone.stderr)
         self.assertIn("--where", self.stippel("run", "works", "--help").stdout)
 
     def test_a_crash_names_the_plugin_and_leaves_the_output_alone(self):
@@ -102,7 +103,8 @@ class Plugins(ConvertCase):
         self.assertEqual(self.files(), before)
 
     def test_a_second_pass_gets_the_first_ones_result_and_blocks(self):
-        result = self.stippel("run", f"{self.trials}:share", "a.las", "-o", "out.las", env={"STIPPEL_PROGRESS": "1"})
+        result = self.stippel("run", f"{self.trials}:share", "a.las", "-o", "out.las",
+                              env={"STIPPEL_PROGRESS": "1"})
         squares = self.positions[:, :2] // 5 @ (1, 2)
         expected = (squares[:, None] == squares).mean(axis=1)
         self.assert_near(self.read("out.las", EXTRA).records["value"], expected, 1e-6)
@@ -114,7 +116,8 @@ class Plugins(ConvertCase):
 
     def test_a_reader_counts_once_it_is_installed(self):
         rows = np.column_stack([np.tile(self.positions, (50, 1)) + (4e5, 5e6, 0), np.arange(20000)])
-        self.write("scans/a.XYZ", b"x y z i\n" + "".join("%.2f,%.2f,%.2f,%d\n" % tuple(row) for row in rows).encode())
+        lines = "".join("%.2f,%.2f,%.2f,%d\n" % tuple(row) for row in rows)
+        self.write("scans/a.XYZ", f"x y z i\n{lines}".encode())
         self.stippel("plugin", "new", "text", "--reader")
         self.write("scans/text.c", self.files()["text.c"])
         self.assertIn("not a LAS", self.refused("scans/a.XYZ"))
