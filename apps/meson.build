@@ -7,6 +7,7 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
                               dependencies: [stippel, glib, maths])
 
 cli_sources = files(
+  'cli/batch.c',
   'cli/cache.c',
   'cli/catalog.c',
   'cli/convert.c',
@@ -23,10 +24,13 @@ cli_sources = files(
   'cli/main.c',
   'cli/plugin.c',
   'cli/render.c',
+  'cli/render_tiles.c',
   'cli/run.c',
   'cli/run_arguments.c',
   'cli/run_list.c',
   'cli/run_report.c',
+  'cli/run_tiles.c',
+  'cli/shard.c',
   'cli/sources.c',
   'cli/terminal.c',
   'cli/tracing.c',

@@ -215,6 +215,7 @@ sources = files(
   'plugins/compile.c',
   'plugins/declaration.c',
   'plugins/load.c',
+  'plugins/reader_main.c',
   'plugins/reading.c',
   'render/coloring.c',
   'render/cpu/cpu_backend.c',

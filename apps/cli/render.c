@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/film.h"
 #include "cli/interrupt.h"
+#include "cli/render_tiles.h"
 #include "cli/tracing.h"
 #include "common/output_name.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     char *output;
     film motion;
     tracing rays;
+    batch tiles;
     gboolean timings, replace;
     char **files;
     const char *demo;
@@ -188,25 +190,55 @@ static bool save_scene(render_job *job, stp_error *error) {
            stp_scene_save(job->inputs.scene, shown, job->output, error);
 }
 
-static int run(render_job *job) {
-    bool saves_scene = job->output && has_extension(job->output, ".stippel");
-    if (job->output && !stp_names_picture(job->output) && !stp_names_float_picture(job->output) &&
-        !stp_names_video(job->output) && !saves_scene)
+static int draw_tiles(render_job *job) {
+    stp_frame frame = {
+        .style = job->chosen.style, .scale = job->chosen.scale, .trace_seconds = job->rays.seconds};
+    const int size[2] = {job->picture.width, job->picture.height};
+    settings_camera(&job->chosen, job->inputs.scene, (double)size[0] / size[1], &frame.camera);
+    return render_tile_by_tile(&job->tiles, job->files, job->output, &job->inputs, job->renderer, frame,
+                               size);
+}
+
+static bool leaves_top_view(const settings *chosen) {
+    return chosen->has_camera || chosen->roll_degrees != 0 || !isnan(chosen->style.grids[0]) ||
+           (chosen->view != STP_VIEW_COUNT && chosen->view != STP_VIEW_TOP);
+}
+
+// Returns an exit status.
+static int check_output_name(const render_job *job) {
+    const char *output = job->output;
+    if (names_folder(output))
+        return job->demo || film_is_wanted(&job->motion) || leaves_top_view(&job->chosen)
+                   ? print_usage_error("%s: a folder gets a map of each tile from above, so it takes no "
+                                       "demo, film or camera",
+                                       output)
+                   : EXIT_SUCCESS;
+    if (output && !stp_names_picture(output) && !stp_names_float_picture(output) &&
+        !stp_names_video(output) && !has_extension(output, ".stippel"))
         return print_usage_error(
             "%s: the name has to end in .png, .jpg or .ppm for pictures, .tif, .exr, .pfm or .hdr for "
-            "floats, .mp4, .mov, .mkv, .webm or .gif for a video, or .stippel for the scene",
-            job->output);
+            "floats, .mp4, .mov, .mkv, .webm or .gif for a video, .stippel for the scene, or / for tiles",
+            output);
+    return batch_check_unused(&job->tiles);
+}
+
+static int run(render_job *job) {
+    const bool tiled = names_folder(job->output),
+               saves_scene = !tiled && job->output && has_extension(job->output, ".stippel");
+    int status = check_output_name(job);
+    if (status != EXIT_SUCCESS)
+        return status;
     if (!film_check(&job->motion, job->output))
         return EXIT_USAGE;
     settings *chosen = &job->chosen;
-    int status = tracing_check(&job->rays, chosen, job->demo, job->files, job->output);
+    status = tracing_check(&job->rays, chosen, job->demo, job->files, job->output);
     if (status != EXIT_SUCCESS)
         return status;
     stp_error error;
     for (char **file = job->files; saves_scene && *file; file++)
         if (is_same_file(*file, job->output))
             return print_usage_error("%s: it is one of the inputs, and will not be replaced", job->output);
-    if (job->output && !check_folder_exists(job->output, &error))
+    if (job->output && !tiled && !check_folder_exists(job->output, &error))
         return print_error(&error);
     progress_bar_start(&job->bar, "Reading");
     bool ready = inputs_open(&job->inputs, chosen, job->demo, job->files, true, &job->bar.progress, &error) &&
@@ -216,9 +248,11 @@ static int run(render_job *job) {
                  (job->renderer = stp_renderer_create(job->inputs.scene, chosen->backend, &error)) &&
                  stp_scene_load(job->inputs.scene, &job->bar.progress, &error);
     bool empty = ready && !saves_scene && nothing_is_whole(job->inputs.scene),
-         done = ready && !empty && (saves_scene ? save_scene : draw_frames)(job, &error);
+         done = ready && !empty && (tiled || (saves_scene ? save_scene : draw_frames)(job, &error));
     progress_bar_clear(&job->bar);
     status = ready ? inputs_report(&job->inputs) : EXIT_SUCCESS;
+    if (done && tiled)
+        status = worse_status(status, draw_tiles(job));
     // A still that was stopped is a result, but half a film is not.
     if (interrupt_came() &&
         (done ? job->frames_drawn < job->motion.frames : error.code == STP_ERROR_CANCELLED))
@@ -233,11 +267,13 @@ static int run(render_job *job) {
 
 static bool parse(render_job *job, const char *parameters, const char *summary, char ***arguments) {
     *job = (render_job){.chosen = settings_default(), .start = g_get_monotonic_time()};
+    batch_init(&job->tiles, *arguments);
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &job->output,
          "The picture to write (default size: 1920x1080) as .png, .jpg or .ppm, or with rays as floats in "
          ".tif, "
-         ".exr, .pfm or .hdr; a video such as OUT.mp4; or the scene as OUT.stippel",
+         ".exr, .pfm or .hdr; a video such as OUT.mp4; the scene as OUT.stippel; or a map of each tile into "
+         "OUT/",
          "OUT.png"},
         {"replace", 0, 0, G_OPTION_ARG_NONE, &job->replace,
          "Replace OUT.stippel even if something in it is lost", NULL},
@@ -251,6 +287,7 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
     film_add_options(parser, &job->motion);
     tracing_add_options(parser, &job->rays);
     g_option_context_add_main_entries(parser, entries, NULL);
+    g_option_context_add_main_entries(parser, batch_options(&job->tiles, (GOptionEntry[2]){0}), NULL);
     bool parsed = settings_parse(parser, &job->chosen, arguments);
     job->files = *arguments + 1;
     return parsed;
@@ -259,6 +296,7 @@ static bool parse(render_job *job, const char *parameters, const char *summary, 
 static void free_options(render_job *job) {
     film_free(&job->motion);
     tracing_free(&job->rays);
+    batch_free(&job->tiles);
     g_free(job->output);
 }
 

@@ -1,6 +1,7 @@
 // `stippel run`.
 #include "cli/commands.h"
 #include "cli/run_report.h"
+#include "cli/run_tiles.h"
 #include "cli/sources.h"
 
 #include <string.h>
@@ -53,9 +54,19 @@ static int run_steps(run_job *job, const stp_pipeline_options *options) {
     return report_damage(sources, job->sources->len);
 }
 
+static int run_tiles(run_job *job, const stp_pipeline_options *options) {
+    stp_source **sources = (stp_source **)job->sources->pdata;
+    const tiled_run tiled = {job->context, sources, job->input_count, job->steps, job->given.steps->len};
+    const int status = run_tile_by_tile(&job->given.tiles, &tiled, &job->report, *options);
+    return status == EXIT_SUCCESS ? report_damage(sources, job->sources->len) : status;
+}
+
 static int run(run_job *job) {
+    const bool tiled = names_folder(job->given.output);
+    if (!tiled && batch_check_unused(&job->given.tiles) != EXIT_SUCCESS)
+        return EXIT_USAGE;
     stp_error error;
-    if ((job->given.output && !stp_check_writable(job->given.output, &error)) ||
+    if ((job->given.output && !tiled && !stp_check_writable(job->given.output, &error)) ||
         !(job->context = settings_context(&job->given.chosen, (char **)job->given.files->pdata, &error)))
         return print_error(&error);
     const stp_pipeline_options options = run_report_start(&job->report, &job->given);
@@ -63,7 +74,7 @@ static int run(run_job *job) {
     job->steps = g_new0(stp_step, job->given.steps->len);
     int status = open_all(job);
     if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
-        status = worse_status(status, run_steps(job, &options));
+        status = worse_status(status, (tiled ? run_tiles : run_steps)(job, &options));
     run_report_free(&job->report);
     g_ptr_array_unref(job->sources);
     g_free(job->steps);

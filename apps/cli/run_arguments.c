@@ -43,7 +43,8 @@ static void add_options(GOptionContext *parser, run_arguments *whole, step_argum
         {"crop", 0, 0, G_OPTION_ARG_FILENAME, &step->crop,
          "Likewise for those in a box or in a GeoJSON file's polygons", "AREA"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &whole->output,
-         "The file to write; without it there are only the numbers", "OUT"},
+         "The file to write, or a folder/ for one file per tile; without it there are only the numbers",
+         "OUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &whole->json, "Print the numbers as one JSON object", NULL},
         G_OPTION_ENTRY_NULL};
     g_option_context_set_main_group(parser, g_option_group_new(NULL, NULL, NULL, &whole->chosen, NULL));
@@ -53,6 +54,7 @@ static void add_options(GOptionContext *parser, run_arguments *whole, step_argum
     if (step->algorithm->reference)
         g_option_context_add_main_entries(parser, of_reference, NULL);
     g_option_context_add_main_entries(parser, common, NULL);
+    g_option_context_add_main_entries(parser, batch_options(&whole->tiles, (GOptionEntry[2]){0}), NULL);
     settings_add_machine_options(parser, &whole->chosen);
 }
 
@@ -112,8 +114,10 @@ static void clear_step(void *argument) {
 }
 
 int run_arguments_parse(run_arguments *out, char **arguments) {
-    *out = (run_arguments){settings_default(), g_array_new(FALSE, TRUE, sizeof(step_arguments)),
-                           g_ptr_array_new_null_terminated(1, g_free, TRUE), NULL, FALSE};
+    *out = (run_arguments){.chosen = settings_default(),
+                           .steps = g_array_new(FALSE, TRUE, sizeof(step_arguments)),
+                           .files = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
+    batch_init(&out->tiles, arguments);
     g_array_set_clear_func(out->steps, clear_step);
     for (char **end = arguments;; arguments = ++end) {
         while (*end && strcmp(*end, "--then") != 0)
@@ -134,6 +138,7 @@ void run_arguments_free(run_arguments *given) {
     g_array_unref(given->steps);
     g_ptr_array_unref(given->files);
     g_free(given->output);
+    batch_free(&given->tiles);
 }
 
 stp_step step_from_arguments(const step_arguments *given) {

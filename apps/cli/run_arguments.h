@@ -1,7 +1,7 @@
 // The command line of `stippel run`: steps with "--then" between them, and options for the whole anywhere.
 #pragma once
 
-#include "common/settings.h"
+#include "cli/batch.h"
 
 typedef struct {
     const stp_algorithm *algorithm;
@@ -16,6 +16,7 @@ typedef struct {
     GArray *steps;    // of step_arguments
     GPtrArray *files; // with a NULL after its end
     char *output;
+    batch tiles;
     gboolean json;
 } run_arguments;
 
