@@ -60,9 +60,16 @@ endforeach
 
 sources = files(
   'algorithms/algorithms.c',
+  'algorithms/ground.c',
+  'algorithms/height.c',
   'algorithms/normals.c',
   'algorithms/outliers.c',
   'algorithms/plane.c',
+  'algorithms/raster.c',
+  'algorithms/spacing.c',
+  'algorithms/terrain.c',
+  'algorithms/thin.c',
+  'algorithms/voxels.c',
   'base/arena.c',
   'base/bulk.c',
   'base/byte_source.c',

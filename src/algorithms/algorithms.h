@@ -4,3 +4,4 @@
 #include "stippel/algorithm.h"
 
 extern const stp_algorithm NORMALS_ALGORITHM, OUTLIERS_ALGORITHM;
+extern const stp_algorithm GROUND_ALGORITHM, HEIGHT_ALGORITHM, THIN_ALGORITHM;
