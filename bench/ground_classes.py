@@ -1,9 +1,11 @@
-"""For the peers' Python: `hide SURVEY OUT` takes a survey's classes away, `judge SURVEY FILE` compares them."""
+"""For the peers' Python: `hide SURVEY OUT` removes its classes, `judge SURVEY FILE` compares them."""
+import importlib
 import json
 import sys
 
-import laspy
 import numpy as np
+
+laspy = importlib.import_module("laspy")
 
 
 def main(action: str, survey_path: str, other_path: str) -> None:

@@ -9,14 +9,14 @@ from workbench import Workbench
 
 # The defaults were chosen on the first list alone.
 TUNED_ON = ["ahn3_ahn3_cropped_2", "ign_St_Barth_RGAF09_UTM20N_IGN_1988_SB_subset_100m",
-            "ign_test_data_77050_627755_LA93_IGN69", "ign_test_semis_2023_0292_6833_LA93_IGN69", "lasr_bcts_1",
-            "lidr_MixedConifer", "pdal_autzen_trim"]
+            "ign_test_data_77050_627755_LA93_IGN69", "ign_test_semis_2023_0292_6833_LA93_IGN69",
+            "lasr_bcts_1", "lidr_MixedConifer", "pdal_autzen_trim"]
 HELD_OUT = ["ahn3_ahn3_cropped_1", "ign_test_data_77055_627760_LA93_IGN69",
             "ign_test_data_77060_627755_LA93_IGN69", "ign_test_data_77060_627760_LA93_IGN69", "lasr_bcts_2",
             "laszip4j_500m_5460_59370_IM2023_subset", "pdal_las_with_several_extra_byte_bloc"]
 METRES_PER_UNIT = {"pdal_autzen_trim": 0.3048}
 SMRF_LENGTHS_M = {"cell": 1, "window": 18, "threshold": 0.5, "scalar": 1.25}
-# PDAL's raster spans all points, and strays make this survey 185 km wide.
+# PDAL's raster spans all points, and one stray makes this survey 185 km wide.
 WITHOUT_STRAYS = {"laszip4j_500m_5460_59370_IM2023_subset": "x < 547000 && y > 5937000 && z < 1000"}
 
 
@@ -36,7 +36,8 @@ def timed_beside_pdal(bench: Workbench, target: float, ours: list[str], theirs: 
 @row
 def thin(bench: Workbench) -> Iterator[Result]:
     """run thin --cell 1 from LAZ to LAZ, against PDAL's voxeldownsize"""
-    yield timed_beside_pdal(bench, 2, ["thin", "--cell", "1"], ["voxeldownsize", "--filters.voxeldownsize.cell=1"])
+    yield timed_beside_pdal(bench, 2, ["thin", "--cell", "1"],
+                            ["voxeldownsize", "--filters.voxeldownsize.cell=1"])
 
 
 @row
@@ -53,13 +54,14 @@ def ground_classes(bench: Workbench) -> Iterator[Result]:
     for name in TUNED_ON + HELD_OUT:
         survey = bench.corpus(f"{name}.laz")
         if name in WITHOUT_STRAYS:
-            bench.stippel("convert", survey, "--where", WITHOUT_STRAYS[name], "-o", bench.scratch / "near.las")
-            survey = bench.scratch / "near.las"
+            whole, survey = survey, bench.scratch / "near.las"
+            bench.stippel("convert", whole, "--where", WITHOUT_STRAYS[name], "-o", survey)
         run(*script, "hide", survey, hidden)
         bench.stippel("run", "ground", hidden, "-o", out)
         ours = run(*script, "judge", survey, out).report
-        pdal_translate(bench, hidden, out, "smrf", *(f"--filters.smrf.{key}={metres / METRES_PER_UNIT.get(name, 1)}"
-                                                     for key, metres in SMRF_LENGTHS_M.items()))
+        unit = METRES_PER_UNIT.get(name, 1)
+        pdal_translate(bench, hidden, out, "smrf",
+                       *(f"--filters.smrf.{key}={metres / unit}" for key, metres in SMRF_LENGTHS_M.items()))
         theirs = run(*script, "judge", survey, out).report
         yield Result(name, "%", [ours["differ"]], 1, "PDAL", [theirs["differ"]],
                      f"{'held out' if name in HELD_OUT else 'tuned on'}; misses {ours['missed']:.2f}% of the "

@@ -4,12 +4,7 @@
 
 const stp_algorithm *const *stp_algorithms(void) {
     static const stp_algorithm *const ALL[] = {
-        &OUTLIERS_ALGORITHM,
-        &NORMALS_ALGORITHM,
-        &THIN_ALGORITHM,
-        &GROUND_ALGORITHM,
-        &HEIGHT_ALGORITHM,
-        NULL,
+        &OUTLIERS_ALGORITHM, &NORMALS_ALGORITHM, &THIN_ALGORITHM, &GROUND_ALGORITHM, &HEIGHT_ALGORITHM, NULL,
     };
     return ALL;
 }

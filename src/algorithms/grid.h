@@ -31,7 +31,7 @@ static inline double grid_after(const grid *cells, int64_t cell) {
 
 // Its upper bits are the well mixed ones.
 static inline uint64_t grid_hash(const int64_t place[3]) {
-    const uint64_t sum = (uint64_t)place[0] * 0x9e3779b97f4a7c15u + (uint64_t)place[1] * 0xc2b2ae3d27d4eb4fu +
-                         (uint64_t)place[2] * 0x165667b19e3779f9u;
-    return (sum ^ sum >> 32) * 0xd6e8feb86659fd93u;
+    const uint64_t sum = (uint64_t)place[0] * 0x9e3779b97f4a7c15U + (uint64_t)place[1] * 0xc2b2ae3d27d4eb4fU +
+                         (uint64_t)place[2] * 0x165667b19e3779f9U;
+    return (sum ^ sum >> 32) * 0xd6e8feb86659fd93U;
 }

@@ -31,7 +31,8 @@ static void spread_row(float *out, const float *in, int count, int step, bool hi
 
 // Three windows side by side make one three times as wide.
 void raster_spread(raster heights, float *scratch, int from, int to, bool highest) {
-    const raster rows = {heights.width, heights.height, scratch};
+    raster rows = heights;
+    rows.cells = scratch;
     while (from < to) {
         const int step = to - from < 2 * from + 1 ? to - from : 2 * from + 1;
         for (int y = 0; y < rows.height; y++)
@@ -71,5 +72,5 @@ void raster_fill(raster heights, float *scratch) {
         for (int x = 0; x < heights.width; x++)
             if (isnan(*raster_at(heights, x, y)))
                 *raster_at(heights, x, y) =
-                    raster_sample(coarse, (float)x / 2 - 0.25f, (float)y / 2 - 0.25f, slope);
+                    raster_sample(coarse, (float)x / 2 - 0.25F, (float)y / 2 - 0.25F, slope);
 }

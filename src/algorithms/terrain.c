@@ -7,10 +7,10 @@
 enum { NOISE_REACH = 5, NOISE_WITNESSES = 8, NOISE_COMPANY = 2 };
 static const float NOISE_DEPTH_M = 1;
 // Kerbs and furrows are no objects.
-static const float ROUGHNESS_M = 0.1f;
+static const float ROUGHNESS_M = 0.1F;
 // A slope is followed for so many cells, while its rise changes by less than this from one to the next.
 enum { REGAIN_ROUNDS = 8 };
-static const float REGAIN_M = 0.1f;
+static const float REGAIN_M = 0.1F;
 
 // Hardly any of the cells around are as low. It takes a wide look, as ground is rare under dense trees.
 static bool is_low_noise(raster heights, int x, int y) {
@@ -83,7 +83,7 @@ static bool continues_ground(raster ground, int x, int y, float z) {
 static void regain_slopes(raster ground, const lowest_point *lowest, float *scratch) {
     const raster before = {ground.width, ground.height, scratch};
     for (int round = 0; round < REGAIN_ROUNDS; round++) {
-        memcpy(before.cells, ground.cells, raster_size(ground) * sizeof *scratch);
+        memcpy(scratch, ground.cells, raster_size(ground) * sizeof *scratch);
         const lowest_point *own = lowest;
         for (int y = 0; y < ground.height; y++)
             for (int x = 0; x < ground.width; x++, own++)

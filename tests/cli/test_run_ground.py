@@ -14,7 +14,7 @@ def scattered(count, side):
 
 
 def town():
-    """Hills with a hall, a house, a pond and a wood, over four of the algorithm's squares. Also, what is ground."""
+    """Hills with a hall, a house, a pond and a wood, where four squares meet; and what is ground."""
     x, y = scattered(50000, 160)
     x, y = (axis[np.hypot(x - 50, y + 50) > 15] for axis in (x, y))
     z = 2 * np.sin(x / 25) * np.cos(y / 30) + 0.05 * x
@@ -73,7 +73,8 @@ class Ground(TerrainCase):
 
     def test_a_window_of_too_many_cells_is_refused(self):
         self.write("a.las", las.file(numbered(las.grid(2, 1))))
-        self.assertIn("--window", self.stippel("run", "ground", "a.las", "--cell", 0.01, status=FAILED).stderr)
+        refusal = self.stippel("run", "ground", "a.las", "--cell", 0.01, status=FAILED)
+        self.assertIn("--window", refusal.stderr)
 
 
 class Height(TerrainCase):

@@ -75,6 +75,13 @@ class Thin(TerrainCase):
         self.assertGreaterEqual(nearest[places].min(), 500)
         self.assertLessEqual(np.delete(nearest, places).max(), 610)
 
+    @too_slow_when_sanitized
+    def test_a_sparse_file_over_a_dense_one_changes_nothing(self):
+        records = cloud(280000, (60, 60, 1))
+        whole = self.result(records, "thin", "--min-spacing", 0.2)
+        parts = records[::300], np.delete(records, np.s_[::300])
+        self.assert_same(self.run_on(map(las.file, parts), "thin", "--min-spacing", 0.2), whole)
+
     def test_spacing_counts_heights_and_keeps_points_exactly_that_far_apart(self):
         records = numbered(np.concatenate([las.grid(3, 0.3, z) for z in (0, 0.3)]))
         self.assert_same(self.result(records, "thin", "--min-spacing", 0.3), records)

@@ -42,8 +42,9 @@ class TerrainCase(ConvertCase):
         shuffled = np.random.default_rng(1).permutation(records)
         west = shuffled["xyz"][:, 0] < np.quantile(shuffled["xyz"][:, 0], 0.4)
         parts = shuffled[west], shuffled[~west][:500], shuffled[~west][500:]
-        for way, contents in (("split, in feet", [in_units(part, systems.FOOT, systems.FOOT) for part in parts]),
-                              ("mixed units", [in_units(records, systems.METRE, systems.FOOT)])):
+        ways = {"split, in feet": [in_units(part, systems.FOOT, systems.FOOT) for part in parts],
+                "mixed units": [in_units(records, systems.METRE, systems.FOOT)]}
+        for way, contents in ways.items():
             with self.subTest(way):
                 self.assert_same(self.run_on(contents, *arguments, "--threads", 3, **options), expected)
                 self.assertEqual(self.report, report)
