@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import algorithm_rows  # noqa: F401
 import ground_rows  # noqa: F401
 import large_rows  # noqa: F401 (it adds its rows)
 import mesh_rows  # noqa: F401

@@ -13,7 +13,8 @@ def timed_beside_cloudcompare(bench: Workbench, ours: list[str], theirs: list[st
     scan, twin = bench.input("town5.laz"), bench.scratch / "town5.ply"
     pdal_translate(bench, scan, twin, "--writers.ply.storage_mode=little endian", "--writers.ply.dims=X,Y,Z")
     their_runs, our_runs = bench.take_turns(
-        lambda: run("CloudCompare", "-SILENT", "-AUTO_SAVE", "OFF", "-O", "-GLOBAL_SHIFT", "AUTO", twin, *theirs,
+        lambda: run("CloudCompare", "-SILENT", "-AUTO_SAVE", "OFF", "-O", "-GLOBAL_SHIFT", "AUTO", twin,
+                    *theirs,
                     environment={"QT_QPA_PLATFORM": "offscreen"}),
         lambda _: bench.stippel("run", *ours, scan))
     return Result("town5", "s", seconds(our_runs), 4, "CloudCompare", seconds(their_runs),

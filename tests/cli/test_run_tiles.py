@@ -1,10 +1,12 @@
 """Folders of tiles: no seams, shards and resuming."""
 import os
 import resource
+import shutil
+import unittest
 
 import numpy as np
 
-from support import FAILED, USAGE, las, pictures
+from support import BUILD, FAILED, ROOT, USAGE, las, pictures, too_slow_when_sanitized
 from support.runs import HostCase
 
 CHAIN = "outliers", "tiles", "--drop", "--then", "normals"
@@ -43,6 +45,14 @@ class Tiles(HostCase):
             self.assertIn("wrote 8 of 16", result.stderr)
         self.assertEqual(self.outputs("shards"), self.outputs("out"))
         self.assertEqual(self.outputs("slurm"), self.outputs("out"))
+
+    @too_slow_when_sanitized
+    @unittest.skipUnless(shutil.which("sbatch") and shutil.which("munge"), "slurm-wlm is not installed")
+    def test_the_example_on_a_real_slurm_equals_one_run(self):
+        self.run_steps(*CHAIN, "-o", "out/")
+        self.execute(ROOT / "scripts/with-slurm", "sbatch", "--wait", ROOT / "examples/tiles.sbatch", "tiles",
+                     "array/", env={"PATH": f"{BUILD}:{self.environment['PATH']}"})
+        self.assertEqual(self.outputs("array"), self.outputs("out"))
 
     def test_a_chain_without_a_whole_pass_reaches_through_its_neighbours(self):
         chain = "outliers", "tiles", "--radius", 1, "--drop", "--then", "normals", "--radius", 20
