@@ -130,6 +130,7 @@ class Cache(Case):
         return interrupting.start(self, "render", "a.laz", "--size", pictures.SIZE, "--backend", "cpu", "-o",
                                   output)
 
+    @too_slow_when_sanitized
     def test_a_kill_while_it_is_written(self):
         status = interrupting.signal_while_writing(self.start_render("never.png"), self.cache, signal.SIGKILL)
         self.assertEqual((status, self.stored()), (-signal.SIGKILL, []))

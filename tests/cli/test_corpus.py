@@ -34,6 +34,7 @@ class Manifest(Case):
                 if result.returncode != DONE:
                     self.assertIn(row["file"], result.stderr)
 
+    @too_slow_when_sanitized
     def test_counts_bounds_and_formats(self):
         rows = [row for row in self.rows if expected_status(row) != FAILED]
         lines = self.stippel("info", "--json", "--stats", *(row["path"] for row in rows),

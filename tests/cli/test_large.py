@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from support import (FAILED, SANITIZED, USAGE, interrupting, las, needs_own_disk, pictures, with_own_disk,
-                     written)
+from support import (FAILED, SANITIZED, USAGE, interrupting, las, needs_own_disk, pictures,
+                     too_slow_when_sanitized, with_own_disk, written)
 
 POINTS = 4_200_000  # enough to be sorted
 CLOSE = pictures.camera((10, 5, 9), (12, 9, 0))
@@ -56,6 +56,7 @@ class Unordered(written.ConvertCase):
         super().setUp()
         self.write("a.las", las.file(shuffled()))
 
+    @too_slow_when_sanitized
     def test_the_picture_is_the_same_for_any_threads_memory_and_cache(self):
         for view in (), CLOSE:
             with self.subTest(view=view):

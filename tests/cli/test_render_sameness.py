@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 
-from support import SANITIZED, Case, las, laz, pictures
+from support import SANITIZED, Case, las, laz, pictures, too_slow_when_sanitized
 
 VIEWS = [(), ("--all-points", "--color", "height", "--ortho"),
          (*pictures.camera((-20, -30, 9), (10, 10, 0)), "--color", "intensity", "--fov", "70")]
@@ -21,6 +21,7 @@ class OnTheCpu(Case):
                     self.assert_same_picture(self.render("a.las", *view, *arguments, env=environment),
                                              expected)
 
+    @too_slow_when_sanitized
     def test_threads(self):
         self.check_views([(("--threads", count), {}) for count in (2, 7)])
 
