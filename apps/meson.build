@@ -22,6 +22,7 @@ cli_sources = files(
   'cli/render.c',
   'cli/run.c',
   'cli/run_arguments.c',
+  'cli/run_inputs.c',
   'cli/run_report.c',
   'cli/sources.c',
   'cli/terminal.c',

@@ -1,5 +1,6 @@
 // `stippel run`.
 #include "cli/commands.h"
+#include "cli/run_inputs.h"
 #include "cli/run_report.h"
 #include "cli/sources.h"
 
@@ -18,15 +19,14 @@ static int open_all(run_job *job) {
     const GArray *steps = job->given.steps;
     g_autofree size_t *firsts = g_new(size_t, steps->len);
     int status =
-        open_sources(job->context, (char **)job->given.files->pdata, job->sources, &job->report.bar.progress);
+        open_run_input(job->context, &job->given, job->steps, job->sources, &job->report.bar.progress);
     job->input_count = job->sources->len;
     for (size_t i = 0; i < steps->len && status != EXIT_FAILED; i++) {
         const step_arguments *step = &g_array_index(steps, step_arguments, i);
         firsts[i] = job->sources->len;
         if (step->references)
-            status = worse_status(status, open_sources(job->context, step->references, job->sources,
-                                                       &job->report.bar.progress));
-        job->steps[i] = step_from_arguments(step);
+            status = worse_status(status, open_run_reference(job->context, step->references, &job->steps[i],
+                                                             job->sources, &job->report.bar.progress));
         job->steps[i].reference_count = job->sources->len - firsts[i];
     }
     for (size_t i = 0; i < steps->len && status != EXIT_FAILED; i++)
@@ -61,11 +61,16 @@ static int run(run_job *job) {
     const stp_pipeline_options options = run_report_start(&job->report, &job->given);
     job->sources = g_ptr_array_new_with_free_func((GDestroyNotify)stp_source_close);
     job->steps = g_new0(stp_step, job->given.steps->len);
-    int status = open_all(job);
+    const size_t step_count = job->given.steps->len;
+    for (size_t i = 0; i < step_count; i++)
+        job->steps[i] = step_from_arguments(&g_array_index(job->given.steps, step_arguments, i));
+    int status = stp_steps_check(job->steps, step_count, job->given.output, &error) ? open_all(job)
+                                                                                    : print_error(&error);
     if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
         status = worse_status(status, run_steps(job, &options));
     run_report_free(&job->report);
     g_ptr_array_unref(job->sources);
+    close_run_inputs(job->steps, step_count);
     g_free(job->steps);
     stp_context_destroy(job->context);
     return status;

@@ -67,6 +67,14 @@ typedef enum { STP_INPUT, STP_REFERENCE } stp_input;
 
 typedef struct stp_host stp_host;
 
+// A volume as the input: its first frame, and of colours the brightest channel. There are no tiles then, so
+// the work is done in `end_pass`, and positions are in its own millimetres.
+typedef struct {
+    size_t dims[3];
+    double placement[3][4]; // by rows, from a voxel's indices to its centre; it may mirror
+    double usual_threshold; // at which its surface is first drawn
+} stp_voxels;
+
 // One use of an algorithm. Only `begin`, `reduce` and `end_pass` may change it or its state.
 typedef struct {
     const stp_host *host;
@@ -84,6 +92,10 @@ typedef struct {
     bool moves;          // every point of the input, also those outside the filter
     double motion[3][4]; // by rows
     double margin;       // how far queries usually reach; only speed depends on it
+
+    bool reference_is_mesh;      // it takes the queries for meshes, and the others find nothing in it
+    double origin[3], factor[3]; // metres = (the input's coordinate - origin) * factor
+    const stp_voxels *volume;    // NULL where the input is points
 } stp_run;
 
 typedef struct {
@@ -93,8 +105,17 @@ typedef struct {
     void *partial;     // `partial_bytes` for `reduce`, all 0 at first
 } stp_tile;
 
-enum { STP_DROPS_POINTS = 1 };
-enum { STP_TAKES_CLOUD = 1, STP_NEEDS_REFERENCE = 256 };
+// An algorithm may make one kind of product, with stp_add or stp_add_raster. That is then the output in place
+// of the points, in the input's coordinates, and no step can follow.
+enum {
+    STP_DROPS_POINTS = 1,
+    STP_MAKES_CLOUD = 2,   // LAS or LAZ
+    STP_MAKES_MESH = 4,    // PLY, OBJ or STL
+    STP_MAKES_LINES = 8,   // GeoJSON
+    STP_MAKES_RASTER = 16, // GeoTIFF
+    STP_MAKES_PRODUCT = STP_MAKES_CLOUD | STP_MAKES_MESH | STP_MAKES_LINES | STP_MAKES_RASTER,
+};
+enum { STP_TAKES_CLOUD = 1, STP_TAKES_MESH = 2, STP_NEEDS_REFERENCE = 256 };
 
 // The lists end with an entry whose name is NULL, and may be NULL. So may every function.
 typedef struct {
@@ -115,6 +136,9 @@ typedef struct {
 
     // For stp_block. It returns memory from malloc, and its size. The tile has no points, but takes queries.
     void *(*make_block)(stp_tile *tile, int level, int64_t column, int64_t row, size_t *bytes);
+
+    bool takes_volume;       // as its input, in place of points
+    const char *usual_where; // the filter on its input, unless the user gives one
 } stp_algorithm;
 
 typedef struct {
@@ -140,6 +164,38 @@ typedef struct {
 // It may get further points beside those that were asked for. False stops the visit.
 typedef bool stp_visitor(void *user, const stp_points *points);
 
+typedef struct {
+    double distance; // NAN if there is no such place
+    double place[3];
+    // Of length 1, on the side from which corners run anticlockwise. On an edge or a corner it is that of all
+    // triangles there, weighed by their angles, which tells the side of a closed mesh without fail.
+    double normal[3];
+} stp_mesh_place;
+
+// Part of a product: points of a cloud, one line, or three corners for each triangle. Corners that are
+// exactly equal become one vertex, also across pieces.
+typedef struct {
+    const double (*positions)[3];
+    size_t count;
+    // Pieces are written by rising `order`, and otherwise in one that does not depend on the threads.
+    int64_t order;
+    const char *const *property_names; // of a line
+    const double *properties;
+    size_t property_count;
+} stp_piece;
+
+// Part of a raster. The pixel in column 0 and row 0 reaches from the position 0, 0 to `cell`, `cell`.
+typedef struct {
+    double cell; // the same in all
+    int64_t column, row;
+    size_t width, height;
+    const float *values; // by rows from the south; NAN is no data, and covers no other piece's value
+    bool heights;        // they are written in the input's unit of height
+} stp_raster_piece;
+
+// False after stp_fail.
+typedef bool stp_task(stp_tile *tile, size_t index, void *user);
+
 // The functions below it are easier to call.
 struct stp_host {
     stp_neighbors (*neighbors)(stp_tile *tile, const stp_query *query, double x, double y, double z);
@@ -150,6 +206,13 @@ struct stp_host {
     void (*note)(const stp_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
     bool (*fail)(const stp_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
     bool (*stopped)(const stp_run *run);
+    stp_mesh_place (*nearest_on_mesh)(const stp_run *run, const double position[3], double radius);
+    double (*mesh_height)(const stp_run *run, const double position[3]);
+    bool (*to_metres)(const stp_run *run, stp_input of, double (*positions)[3], size_t count);
+    bool (*spread)(const stp_run *run, size_t count, stp_task *task, void *user);
+    bool (*add)(const stp_run *run, const stp_tile *tile, const stp_piece *piece);
+    bool (*add_raster)(const stp_run *run, const stp_tile *tile, const stp_raster_piece *piece);
+    void (*read_slice)(const stp_run *run, size_t slice, double *values);
 };
 
 // After a failure or a cancel, queries find nothing, and the run fails whatever `map` returns.
@@ -179,6 +242,42 @@ static inline bool stp_visit(stp_tile *tile, stp_input among, const double min[3
 // holds until the function that asked returns, and is NULL after a failure.
 static inline const void *stp_block(stp_tile *tile, int level, int64_t column, int64_t row) {
     return tile->run->host->block(tile, level, column, row);
+}
+
+// The nearest place on the reference's mesh, up to `radius` away, which may be INFINITY.
+static inline stp_mesh_place stp_nearest_on_mesh(const stp_run *run, const double position[3],
+                                                 double radius) {
+    return run->host->nearest_on_mesh(run, position, radius);
+}
+
+// Of the heights at which the vertical through a position meets that mesh, the nearest; or NAN.
+static inline double stp_mesh_height(const stp_run *run, const double position[3]) {
+    return run->host->mesh_height(run, position);
+}
+
+// In place, from the coordinates that the input's or the reference's first file is in.
+static inline bool stp_to_metres(const stp_run *run, stp_input of, double (*positions)[3], size_t count) {
+    return run->host->to_metres(run, of, positions, count);
+}
+
+// From `end_pass`: runs a task for each index below `count`, on all threads, and waits for them. Their tiles
+// have no points, but take queries.
+static inline bool stp_spread(const stp_run *run, size_t count, stp_task *task, void *user) {
+    return run->host->spread(run, count, task, user);
+}
+
+// Both copy the piece. `tile` is that of `map` or of a task, and NULL in `end_pass`.
+static inline bool stp_add(const stp_run *run, const stp_tile *tile, stp_piece piece) {
+    return run->host->add(run, tile, &piece);
+}
+
+static inline bool stp_add_raster(const stp_run *run, const stp_tile *tile, stp_raster_piece piece) {
+    return run->host->add_raster(run, tile, &piece);
+}
+
+// The volume's real values at one third index, with the first running fastest; NAN outside the scan.
+static inline void stp_read_slice(const stp_run *run, size_t slice, double *values) {
+    run->host->read_slice(run, slice, values);
 }
 
 // From `begin` or `end_pass`. A name is lower case with underscores, and ends in its unit: "mean_m".

@@ -3,6 +3,8 @@
 
 #include "stippel/algorithm.h"
 #include "stippel/convert.h"
+#include "stippel/mesh.h"
+#include "stippel/volume.h"
 
 // Those that are built in. The list ends with NULL.
 const stp_algorithm *const *stp_algorithms(void);
@@ -18,8 +20,13 @@ typedef struct {
     const char *where, *crop;
     stp_source *const *references;
     size_t reference_count;
-    const char *reference_where; // without references, it picks from the step's own input
+    const char *reference_where;    // without references, it picks from the step's own input
+    const stp_mesh *reference_mesh; // in place of references; in the coordinates and units of the input
+    const stp_volume *volume;       // the input of the only step, in a pipeline with no sources
 } stp_step;
+
+// Whether the name suits what the last of these steps leaves, and only that one makes a product.
+bool stp_steps_check(const stp_step *steps, size_t count, const char *output, stp_error *error);
 
 // The functions may be NULL. They are called from any thread, one at a time.
 typedef struct {
@@ -42,7 +49,8 @@ stp_pipeline *stp_pipeline_create(stp_context *context, stp_source *const *sourc
 void stp_pipeline_destroy(stp_pipeline *pipeline);
 
 // Runs the rest on `count` of the sources from `first` on, and writes those as one file, as stp_convert does.
-// With no `output`, there are only the reports. `result` may be NULL.
+// With no `output`, there are only the reports. `result` may be NULL. A product is written in place of
+// the points, and needs all the sources at once.
 bool stp_pipeline_write(stp_pipeline *pipeline, size_t first, size_t count, const char *output,
                         stp_convert_result *result, stp_error *error);
 

@@ -4,9 +4,8 @@
 
 const stp_algorithm *const *stp_algorithms(void) {
     static const stp_algorithm *const ALL[] = {
-        &OUTLIERS_ALGORITHM,
-        &NORMALS_ALGORITHM,
-        NULL,
+        &OUTLIERS_ALGORITHM, &NORMALS_ALGORITHM, &DISTANCE_ALGORITHM,
+        &ALIGN_ALGORITHM,    &SURFACE_ALGORITHM, NULL,
     };
     return ALL;
 }

@@ -4,3 +4,4 @@
 #include "stippel/algorithm.h"
 
 extern const stp_algorithm NORMALS_ALGORITHM, OUTLIERS_ALGORITHM;
+extern const stp_algorithm ALIGN_ALGORITHM, DISTANCE_ALGORITHM, SURFACE_ALGORITHM;

@@ -179,3 +179,15 @@ const char *crs_unit_symbol(const crs_unit *unit) {
         return "ft";
     return fabs(unit->metres - 1200.0 / 3937) < 1e-7 ? "US ft" : "units";
 }
+
+unsigned crs_epsg_code(const char *wkt) {
+    const proj_library *proj = wkt ? proj_acquire(NULL) : NULL;
+    if (!proj)
+        return 0;
+    PJ *object = proj->proj_create(proj->context, wkt);
+    const bool coded = object && g_strcmp0(proj->proj_get_id_auth_name(object, 0), "EPSG") == 0;
+    const unsigned code = coded ? (unsigned)g_ascii_strtoull(proj->proj_get_id_code(object, 0), NULL, 10) : 0;
+    proj->proj_destroy(object);
+    proj_release();
+    return code;
+}

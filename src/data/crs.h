@@ -50,6 +50,9 @@ char *crs_to_wkt(const crs *system);
 // Text that PROJ cannot read leaves the system unknown, with a note.
 void crs_from_wkt(crs *out, const char *wkt);
 
+// The EPSG code of a system's `plane_wkt` or `height_wkt`, which may be NULL. 0 if it has none.
+unsigned crs_epsg_code(const char *wkt);
+
 // Fills in what an object of PROJ's says. The caller holds PROJ's lock.
 void crs_describe(crs *out, const proj_library *proj, const PJ *object);
 

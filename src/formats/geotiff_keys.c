@@ -8,7 +8,7 @@
 #include <geovalues.h>
 #include <string.h>
 
-enum { ENTRY = 4, DIRECTORY_TAG = 34735, DOUBLES_TAG = 34736, TEXT_TAG = 34737, MOST_KEYS = 64 };
+enum { ENTRY = 4, MOST_KEYS = 64 };
 
 static size_t key_count(const geotiff_keys *keys) {
     return keys->directory_count < ENTRY ? 0 : MIN(keys->directory[3], keys->directory_count / ENTRY - 1);
@@ -202,4 +202,47 @@ void crs_from_geotiff(crs *out, const geotiff_keys *keys) {
     if (up.metres > 0)
         out->vertical = up;
     proj_release();
+}
+
+// Keys must come in rising order. One whose value is 0 is left out.
+static void put_key(uint16_t *directory, uint16_t key, unsigned value) {
+    if (value > 0 && value <= KvUserDefined)
+        memcpy(directory + (size_t)++directory[3] * ENTRY, (uint16_t[ENTRY]){key, 0, 1, (uint16_t)value},
+               sizeof(uint16_t[ENTRY]));
+}
+
+static unsigned unit_code(double metres) {
+    return metres == 1                           ? Linear_Meter
+           : fabs(metres - 0.3048) < 1e-9        ? Linear_Foot
+           : fabs(metres - 1200.0 / 3937) < 1e-9 ? Linear_Foot_US_Survey
+                                                 : 0;
+}
+
+size_t crs_to_geotiff(const crs *system, uint16_t directory[MOST_WRITTEN_KEY_VALUES], char **text) {
+    *text = NULL;
+    if (!system->plane_wkt)
+        return 0;
+    const unsigned code = crs_epsg_code(system->plane_wkt);
+    const bool coded = code > 0 && code < KvUserDefined;
+    const double height_metres = crs_height_metres(system);
+    memcpy(directory, (uint16_t[ENTRY]){1, 1, 1, 0}, sizeof(uint16_t[ENTRY]));
+    put_key(directory, GTModelTypeGeoKey,
+            !coded            ? KvUserDefined
+            : system->degrees ? ModelTypeGeographic
+                              : ModelTypeProjected);
+    put_key(directory, GTRasterTypeGeoKey, RasterPixelIsArea);
+    if (coded) {
+        put_key(directory, system->degrees ? GeographicTypeGeoKey : ProjectedCSTypeGeoKey, code);
+    } else {
+        g_autofree char *wkt = crs_to_wkt(system);
+        *text = g_strconcat("ESRI PE String = ", wkt ? wkt : system->plane_wkt, "|", NULL);
+        memcpy(directory + (size_t)++directory[3] * ENTRY,
+               (uint16_t[ENTRY]){PCSCitationGeoKey, TEXT_TAG, (uint16_t)strlen(*text), 0},
+               sizeof(uint16_t[ENTRY]));
+    }
+    if (coded && system->height_wkt && height_metres == system->defined_height_metres)
+        put_key(directory, VerticalCSTypeGeoKey, crs_epsg_code(system->height_wkt));
+    if (coded && system->vertical.metres > 0)
+        put_key(directory, VerticalUnitsGeoKey, unit_code(height_metres));
+    return (size_t)(directory[3] + 1) * ENTRY;
 }

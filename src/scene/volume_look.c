@@ -147,6 +147,13 @@ static void apply_preset(stp_volume_look *look, const subject *found, const char
         look->threshold = low;
 }
 
+double volume_usual_threshold(const stp_volume *volume) {
+    const subject found = study(volume);
+    stp_volume_look look;
+    apply_preset(&look, &found, "auto");
+    return look.threshold;
+}
+
 // Blue below 0 and orange above it, and clear between.
 static void set_signed_curves(stp_volume_look *look, const subject *found) {
     const double low = found->background, solid = found->solid;

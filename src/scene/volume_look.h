@@ -10,6 +10,9 @@ enum { MOST_THIN_VOXELS = 8 };
 stp_volume_mode volume_mode(const layer_entry *layer);
 void volume_look(const stp_scene *scene, const layer_entry *layer, stp_volume_look *out);
 
+// With the default style.
+double volume_usual_threshold(const stp_volume *volume);
+
 // Whether that value is a part of what one sees.
 bool look_shows(const stp_volume_look *look, double value);
 

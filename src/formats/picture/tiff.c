@@ -1,12 +1,13 @@
 // Writing TIFF of 32-bit floats. libtiff is loaded when first needed.
 #include "base/shared_library.h"
+#include "formats/geotiff_keys.h"
 #include "formats/picture/writers.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <tiffio.h>
 
-enum { ROWS_PER_STRIP = 16 };
+enum { ROWS_PER_STRIP = 16, PIXEL_SCALE_TAG = 33550, TIE_POINT_TAG = 33922 };
 static const double MOST_CLASSIC_BYTES = 4e9; // beyond that, offsets need BigTIFF's 64 bits
 
 #define TIFF_FUNCTIONS(X)                                                                                    \
@@ -45,6 +46,26 @@ static bool mark_no_data(TIFF *file) {
            tiff.TIFFSetField(file, TIFFTAG_GDAL_NODATA, "nan");
 }
 
+static bool place_on_map(TIFF *file, const map_placement *place) {
+    static const TIFFFieldInfo FIELDS[] = {
+        {PIXEL_SCALE_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_DOUBLE, FIELD_CUSTOM, true, true,
+         "GeoPixelScale"},
+        {TIE_POINT_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "GeoTiePoints"},
+        {DIRECTORY_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_SHORT, FIELD_CUSTOM, true, true,
+         "GeoKeyDirectory"},
+        {TEXT_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII, FIELD_CUSTOM, true, false, "GeoASCIIParams"},
+    };
+    uint16_t directory[MOST_WRITTEN_KEY_VALUES];
+    g_autofree char *text = NULL;
+    const size_t count = crs_to_geotiff(place->system, directory, &text);
+    return tiff.TIFFMergeFieldInfo(file, FIELDS, G_N_ELEMENTS(FIELDS)) == 0 &&
+           tiff.TIFFSetField(file, PIXEL_SCALE_TAG, 3, (double[3]){place->pixel[0], place->pixel[1], 0}) &&
+           tiff.TIFFSetField(file, TIE_POINT_TAG, 6,
+                             (double[6]){[3] = place->north_west[0], place->north_west[1]}) &&
+           (count == 0 || tiff.TIFFSetField(file, DIRECTORY_TAG, (int)count, directory)) &&
+           (!text || tiff.TIFFSetField(file, TEXT_TAG, text));
+}
+
 // There is no predictor, which several readers lack for floats.
 static bool describe(TIFF *file, const stp_float_picture *picture) {
     const int tags[][2] = {
@@ -68,6 +89,11 @@ static bool describe(TIFF *file, const stp_float_picture *picture) {
 }
 
 bool tiff_write(output_file *output, const stp_float_picture *picture, stp_error *error) {
+    return geotiff_write(output, picture, NULL, error);
+}
+
+bool geotiff_write(output_file *output, const stp_float_picture *picture, const map_placement *place,
+                   stp_error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
     if (library_failure.code != STP_OK)
@@ -83,7 +109,7 @@ bool tiff_write(output_file *output, const stp_float_picture *picture, stp_error
         tiff.TIFFFdOpenExt(output->descriptor, output->name,
                            (double)row_bytes * picture->height > MOST_CLASSIC_BYTES ? "w8" : "w", options);
     tiff.TIFFOpenOptionsFree(options);
-    bool written = file && describe(file, picture);
+    bool written = file && describe(file, picture) && (!place || place_on_map(file, place));
     for (int y = 0; written && y < picture->height; y += ROWS_PER_STRIP)
         written = tiff.TIFFWriteEncodedStrip(
                       file, (uint32_t)y / ROWS_PER_STRIP, picture->values + (size_t)y * row_values,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output_file.h"
+#include "data/crs.h"
 #include "stippel/picture.h"
 
 bool png_write(output_file *output, const stp_picture *picture, stp_error *error);
@@ -12,6 +13,15 @@ bool tiff_write(output_file *output, const stp_float_picture *picture, stp_error
 bool pfm_write(output_file *output, const stp_float_picture *picture, stp_error *error);
 bool exr_write(output_file *output, const stp_float_picture *picture, stp_error *error);
 bool radiance_write(output_file *output, const stp_float_picture *picture, stp_error *error);
+
+typedef struct {
+    const crs *system;
+    double north_west[2], pixel[2]; // in its units
+} map_placement;
+
+// With no `place`, it is a plain TIFF.
+bool geotiff_write(output_file *output, const stp_float_picture *picture, const map_placement *place,
+                   stp_error *error);
 
 static inline size_t pixel_count(const stp_picture *picture) {
     return (size_t)picture->width * (size_t)picture->height;

@@ -1,6 +1,8 @@
 #include "jobs/run/host.h"
 
 #include "base/text.h"
+#include "jobs/run/pass.h"
+#include "jobs/run/voxel_input.h"
 
 #include <stdlib.h>
 
@@ -22,7 +24,8 @@ void tile_work_init(tile_work *work, step *owner, int level) {
                         SIMD_CHOOSE(neighbor_kernel_table),
                         {{.data = &owner->inputs[0]}, {.data = &owner->inputs[1]}},
                         g_array_new(FALSE, FALSE, sizeof(held_block)),
-                        level};
+                        level,
+                        0};
 }
 
 void tile_work_rest(tile_work *work, double side) {
@@ -140,4 +143,60 @@ static bool stopped(const stp_run *run) {
     return ((const step *)run)->shop->failed;
 }
 
-const stp_host HOST = {neighbors, visit, find_block, report, note, fail, stopped};
+static stp_mesh_place nearest_on_mesh(const stp_run *run, const double position[3], double radius) {
+    const mesh_search *mesh = ((const step *)run)->mesh;
+    stp_mesh_place found = {NAN, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
+    if (mesh)
+        found.distance = mesh_search_nearest(mesh, position, radius, found.place, found.normal);
+    return found;
+}
+
+static double mesh_height(const stp_run *run, const double position[3]) {
+    const mesh_search *mesh = ((const step *)run)->mesh;
+    return mesh ? mesh_search_height(mesh, position) : NAN;
+}
+
+static bool to_metres(const stp_run *run, stp_input of, double (*positions)[3], size_t count) {
+    const step *owner = (const step *)run;
+    workshop *shop = owner->shop;
+    if (!shop->first)
+        return true;
+    stp_source *source =
+        of == STP_REFERENCE && owner->given->reference_count > 0 ? owner->given->references[0] : shop->first;
+    const crs *own = source_crs(source), *wanted = source_crs(shop->first);
+    stp_error error;
+    transform *change = NULL;
+    if (transform_is_needed(own, wanted) && !(change = transform_create(own, wanted, source->name, &error)))
+        return workshop_fail(shop, &error);
+    const affine map = workshop_to_metres(shop);
+    bool defined = true;
+    for (size_t i = 0; i < count; i++) {
+        double *at = positions[i];
+        defined &= !change || transform_points(change, at, at + 1, at + 2, 1);
+        for (int axis = 0; !change && axis < 3; axis++)
+            at[axis] *= crs_unit_ratio(own, wanted, axis);
+        affine_apply(&map, at, at);
+    }
+    if (change)
+        transform_destroy(change);
+    return defined || fail(run, "a position lies outside the coordinate system of %s", source->name);
+}
+
+static piece_rank rank_of(const stp_run *run, const stp_tile *tile, int64_t order) {
+    return (piece_rank){order, run->pass,
+                        !tile                    ? UINT64_MAX
+                        : tile->points.count > 0 ? tile->points.ids[0]
+                                                 : ((const tile_work *)tile)->task};
+}
+
+static bool add(const stp_run *run, const stp_tile *tile, const stp_piece *piece) {
+    return product_add(&((step *)run)->made, rank_of(run, tile, piece->order), piece);
+}
+
+static bool add_raster(const stp_run *run, const stp_tile *tile, const stp_raster_piece *piece) {
+    return product_add_raster(&((step *)run)->made, rank_of(run, tile, 0), piece);
+}
+
+const stp_host HOST = {
+    neighbors,       visit,       find_block, report,          note, fail,       stopped,
+    nearest_on_mesh, mesh_height, to_metres,  pass_over_tasks, add,  add_raster, voxel_input_read};

@@ -110,3 +110,32 @@ bool pass_over_file(step *self, size_t index) {
     g_free(job.mappers);
     return !shop->failed;
 }
+
+typedef struct {
+    step *owner;
+    stp_task *task;
+    void *user;
+    size_t count;
+    atomic_size_t done;
+} task_pass;
+
+static void run_task(void *argument, size_t index, int worker) {
+    (void)worker;
+    task_pass *job = argument;
+    if (!progress_report(&job->owner->shop->progress, (double)job->done++ / (double)job->count, NULL))
+        return;
+    tile_work work;
+    tile_work_init(&work, job->owner, INT_MAX);
+    tile_work_rest(&work, 4 * job->owner->run.margin);
+    work.task = index;
+    host_check(job->owner, job->task(&work.tile, index, job->user));
+    tile_work_free(&work);
+}
+
+bool pass_over_tasks(const stp_run *run, size_t count, stp_task *task, void *user) {
+    task_pass job = {(step *)run, task, user, count, 0};
+    workshop *shop = job.owner->shop;
+    workshop_stage(shop, job.owner->algorithm->name);
+    pool_run(shop->context->workers, count, run_task, &job);
+    return !shop->failed;
+}

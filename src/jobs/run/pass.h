@@ -6,6 +6,9 @@
 // Leaves the file's results and partials.
 bool pass_over_file(step *self, size_t file);
 
+// As stp_spread.
+bool pass_over_tasks(const stp_run *run, size_t count, stp_task *task, void *user);
+
 // How far around a file its neighbours are read beforehand.
 double pass_margin(const step *self, const box *bounds);
 

@@ -159,11 +159,7 @@ static affine from_integers(const patched_source *source, const schema *layout) 
 // The offsets follow only a motion that would take the integers far.
 static void set_motion(patched_source *source, const affine *motion) {
     stp_source *base = &source->base;
-    affine to_metres = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        to_metres.rows[axis][axis] = source->shop->factor[axis];
-        to_metres.rows[axis][3] = -source->shop->origin[axis] * source->shop->factor[axis];
-    }
+    const affine to_metres = workshop_to_metres(source->shop);
     const affine from_metres = affine_invert(&to_metres), moved = affine_join(motion, &to_metres),
                  whole = affine_join(&from_metres, &moved), before = from_integers(source, &base->layout),
                  after = affine_join(motion, &before);

@@ -3,6 +3,7 @@
 #include "jobs/run/host.h"
 #include "jobs/run/pass.h"
 #include "jobs/run/patched_source.h"
+#include "jobs/run/voxel_input.h"
 
 static bool read_parameters(step *self, const stp_step *given) {
     const stp_algorithm *algorithm = self->algorithm;
@@ -30,9 +31,24 @@ static bool compute_before(void *before, size_t file) {
     return !before || step_compute(before, file);
 }
 
+static bool open_mesh(step *self, const stp_step *given) {
+    const char *name = self->algorithm->name;
+    if (!(self->algorithm->reference & STP_TAKES_MESH))
+        return workshop_fail_with(self->shop, STP_ERROR_ARGUMENT, "%s takes no mesh as a reference", name);
+    if (given->reference_count > 0 || given->reference_where)
+        return workshop_fail_with(self->shop, STP_ERROR_ARGUMENT,
+                                  "%s: a mesh as the reference goes with no points and no filter", name);
+    self->run.has_reference = self->run.reference_is_mesh = true;
+    const affine to_metres = workshop_to_metres(self->shop);
+    stp_error error;
+    return (self->mesh = mesh_search_create(given->reference_mesh, &to_metres, &error)) ||
+           workshop_fail(self->shop, &error);
+}
+
 static bool open_inputs(step *self, const stp_step *given, stp_source *const *sources) {
     const stp_algorithm *algorithm = self->algorithm;
-    const dataset_request own = {sources, self->file_count, given->where, given->crop, algorithm->fields,
+    const char *where = given->where ? given->where : algorithm->usual_where;
+    const dataset_request own = {sources, self->file_count, where,       given->crop, algorithm->fields,
                                  false,   compute_before,   self->before};
     dataset_request other = own;
     other.where = given->reference_where   ? given->reference_where
@@ -49,13 +65,16 @@ static bool open_inputs(step *self, const stp_step *given, stp_source *const *so
                                   true,
                                   NULL,
                                   NULL};
-    self->run.has_reference = given->reference_count > 0 || other.where;
-    if (self->run.has_reference && !(algorithm->reference & STP_TAKES_CLOUD))
+    const bool has_points = !given->reference_mesh && (given->reference_count > 0 || other.where);
+    self->run.has_reference = has_points;
+    if (given->reference_mesh && !open_mesh(self, given))
+        return false;
+    if (has_points && !(algorithm->reference & STP_TAKES_CLOUD))
         return workshop_fail_with(self->shop, STP_ERROR_ARGUMENT, "%s takes no points as a reference",
                                   algorithm->name);
     if (!self->run.has_reference && algorithm->reference & STP_NEEDS_REFERENCE)
         return workshop_fail_with(self->shop, STP_ERROR_ARGUMENT, "%s needs a reference", algorithm->name);
-    other.count = self->run.has_reference ? other.count : 0;
+    other.count = has_points ? other.count : 0;
     return dataset_init(&self->inputs[STP_INPUT], self->shop, &own) &&
            dataset_init(&self->inputs[STP_REFERENCE], self->shop, &other);
 }
@@ -120,12 +139,17 @@ bool step_start(step *self, workshop *shop, const stp_step *given, step *before,
                before,
                .files = g_new0(step_file, count),
                .outputs = g_new0(stp_source *, count),
-               .file_count = count};
+               .file_count = count,
+               .given = given};
+    product_init(&self->made, shop, algorithm);
+    memcpy(self->run.origin, shop->origin, sizeof shop->origin);
+    memcpy(self->run.factor, shop->factor, sizeof shop->factor);
     for (size_t i = 0; i < count; i++) {
         pthread_mutex_init(&self->files[i].lock, NULL);
         self->run.input_points += sources[i]->points;
     }
-    if (!read_parameters(self, given) || !open_inputs(self, given, sources) ||
+    if (!read_parameters(self, given) || (given->volume && !voxel_input_open(self)) ||
+        !open_inputs(self, given, sources) ||
         !result_layout_init(&self->layout, shop, algorithm, sources, count) ||
         (algorithm->begin && !host_check(self, algorithm->begin(&self->run))))
         return false;
@@ -147,6 +171,9 @@ void step_free(step *self) {
     }
     dataset_free(&self->inputs[STP_INPUT]);
     dataset_free(&self->inputs[STP_REFERENCE]);
+    mesh_search_destroy(self->mesh);
+    stp_volume_close(self->volume);
+    product_free(&self->made);
     g_free(self->files);
     g_free(self->outputs);
     g_free(self->run.state);
@@ -172,7 +199,9 @@ bool step_reduce(step *self, size_t index) {
 }
 
 bool step_finish(step *self) {
-    return !self->has_last_pass || end_pass(self);
+    const bool due = self->has_last_pass && !self->finished;
+    self->finished = true;
+    return !due || end_pass(self);
 }
 
 static bool lies_beside_any(const dataset *inputs, const bool *to_come, const box *bounds, double margin) {

@@ -1,6 +1,8 @@
 // One algorithm at work on a list of files: its passes, its tiles and their results.
 #pragma once
 
+#include "data/mesh_search.h"
+#include "jobs/run/product.h"
 #include "jobs/run/results.h"
 #include "jobs/run/searcher.h"
 
@@ -27,6 +29,12 @@ struct step {
     step_file *files;
     stp_source **outputs; // one for each file
     size_t file_count;
+    const stp_step *given;
+    mesh_search *mesh;  // the reference, or NULL
+    stp_volume *volume; // the input with even slices, or NULL
+    stp_voxels voxels;
+    product made;
+    bool finished;
 };
 
 // The host's side of a tile, which one thread uses for one tile after another.
@@ -37,6 +45,7 @@ typedef struct {
     searcher searchers[2];
     GArray *blocks; // of held_block
     int level;      // of the block that it makes, or INT_MAX
+    uint64_t task;  // its index, where it has no points
 } tile_work;
 
 // Begins the algorithm, and runs its passes that need all the data. After either outcome, step_free must be

@@ -92,6 +92,15 @@ metric_axis workshop_axis(const workshop *shop, const schema *layout, int axis) 
                          (stored->offset - shop->origin[axis]) * shop->factor[axis], shop->rounder};
 }
 
+affine workshop_to_metres(const workshop *shop) {
+    affine map = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        map.rows[axis][axis] = shop->factor[axis];
+        map.rows[axis][3] = -shop->origin[axis] * shop->factor[axis];
+    }
+    return map;
+}
+
 box workshop_box(const workshop *shop, const box *coordinates) {
     box metres;
     for (int axis = 0; axis < 3; axis++) {

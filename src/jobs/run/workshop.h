@@ -48,4 +48,5 @@ static inline double metres_of(const metric_axis *axis, int32_t stored) {
     return (stored * axis->scale + axis->offset + axis->rounder) - axis->rounder;
 }
 
+affine workshop_to_metres(const workshop *shop);
 box workshop_box(const workshop *shop, const box *coordinates);
