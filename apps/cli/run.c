@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/run_inputs.h"
 #include "cli/run_report.h"
+#include "cli/run_tiles.h"
 #include "cli/sources.h"
 
 #include <string.h>
@@ -53,9 +54,21 @@ static int run_steps(run_job *job, const stp_pipeline_options *options) {
     return report_damage(sources, job->sources->len);
 }
 
+static int run_tiles(run_job *job, const stp_pipeline_options *options) {
+    stp_source **sources = (stp_source **)job->sources->pdata;
+    if (job->steps->volume)
+        return print_usage_error("a volume has no tiles, so -o must name a file");
+    const tiled_run tiled = {job->context, sources, job->input_count, job->steps, job->given.steps->len};
+    const int status = run_tile_by_tile(&job->given.tiles, &tiled, &job->report, *options);
+    return status == EXIT_SUCCESS ? report_damage(sources, job->sources->len) : status;
+}
+
 static int run(run_job *job) {
+    const bool tiled = names_folder(job->given.output);
+    if (!tiled && batch_check_unused(&job->given.tiles) != EXIT_SUCCESS)
+        return EXIT_USAGE;
     stp_error error;
-    if ((job->given.output && !stp_check_writable(job->given.output, &error)) ||
+    if ((job->given.output && !tiled && !stp_check_writable(job->given.output, &error)) ||
         !(job->context = settings_context(&job->given.chosen, (char **)job->given.files->pdata, &error)))
         return print_error(&error);
     const stp_pipeline_options options = run_report_start(&job->report, &job->given);
@@ -64,10 +77,13 @@ static int run(run_job *job) {
     const size_t step_count = job->given.steps->len;
     for (size_t i = 0; i < step_count; i++)
         job->steps[i] = step_from_arguments(&g_array_index(job->given.steps, step_arguments, i));
-    int status = stp_steps_check(job->steps, step_count, job->given.output, &error) ? open_all(job)
-                                                                                    : print_error(&error);
+    // A product is always one file.
+    const bool names_file = !tiled || job->steps[step_count - 1].algorithm->effects & STP_MAKES_PRODUCT;
+    int status = stp_steps_check(job->steps, step_count, names_file ? job->given.output : NULL, &error)
+                     ? open_all(job)
+                     : print_error(&error);
     if (status == EXIT_SUCCESS || status == EXIT_DAMAGED)
-        status = worse_status(status, run_steps(job, &options));
+        status = worse_status(status, (tiled ? run_tiles : run_steps)(job, &options));
     run_report_free(&job->report);
     g_ptr_array_unref(job->sources);
     close_run_inputs(job->steps, step_count);

@@ -1,25 +1,10 @@
 #include "cli/run_arguments.h"
 
+#include "cli/catalog.h"
+#include "cli/crash_guard.h"
 #include "cli/terminal.h"
 
-#include <stdio.h>
 #include <string.h>
-
-int list_algorithms(void) {
-    puts("Usage:\n  stippel run ALGORITHM FILE... -o OUT [--PARAMETER VALUE]... [--then ALGORITHM "
-         "...]\n\nAlgorithms:");
-    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
-        printf("  %-12s %s\n", (*each)->name, (*each)->summary);
-    puts("\n\"stippel run ALGORITHM --help\" lists its parameters.");
-    return EXIT_SUCCESS;
-}
-
-static const stp_algorithm *find_algorithm(const char *name) {
-    for (const stp_algorithm *const *each = stp_algorithms(); *each; each++)
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
-    return NULL;
-}
 
 static bool is_on_by_default(const stp_parameter *parameter) {
     return g_strcmp0(parameter->usual, "true") == 0;
@@ -58,7 +43,8 @@ static void add_options(GOptionContext *parser, run_arguments *whole, step_argum
         {"crop", 0, 0, G_OPTION_ARG_FILENAME, &step->crop,
          "Likewise for those in a box or in a GeoJSON file's polygons", "AREA"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &whole->output,
-         "The file to write; without it there are only the numbers", "OUT"},
+         "The file to write, or a folder/ for one file per tile; without it there are only the numbers",
+         "OUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &whole->json, "Print the numbers as one JSON object", NULL},
         G_OPTION_ENTRY_NULL};
     g_option_context_set_main_group(parser, g_option_group_new(NULL, NULL, NULL, &whole->chosen, NULL));
@@ -68,7 +54,22 @@ static void add_options(GOptionContext *parser, run_arguments *whole, step_argum
     if (step->algorithm->reference)
         g_option_context_add_main_entries(parser, of_reference, NULL);
     g_option_context_add_main_entries(parser, common, NULL);
+    g_option_context_add_main_entries(parser, batch_options(&whole->tiles, (GOptionEntry[2]){0}), NULL);
     settings_add_machine_options(parser, &whole->chosen);
+}
+
+const char *parameter_named_as_option(const stp_algorithm *algorithm) {
+    // GLib tells a parser's options only in its help.
+    g_autoptr(GOptionContext) parser = g_option_context_new("--then ");
+    add_options(parser, &(run_arguments){0},
+                &(step_arguments){.algorithm = &(stp_algorithm){.reference = STP_TAKES_CLOUD}});
+    g_autofree char *help = g_option_context_get_help(parser, FALSE, NULL);
+    for (const stp_parameter *parameter = algorithm->parameters; parameter && parameter->name; parameter++) {
+        g_autofree char *flag = g_strconcat(" --", parameter->name, "[ =]", NULL);
+        if (g_regex_match_simple(flag, help, 0, 0))
+            return parameter->name;
+    }
+    return NULL;
 }
 
 static int check_texts(const step_arguments *step) {
@@ -85,8 +86,9 @@ static int parse_step(run_arguments *out, char **words, size_t count) {
         return print_usage_error("--then needs an algorithm");
     step_arguments *step = &g_array_index(g_array_set_size(out->steps, out->steps->len + 1), step_arguments,
                                           out->steps->len - 1);
-    if (!(step->algorithm = find_algorithm(words[0])))
-        return print_usage_error("there is no algorithm \"%s\"; \"stippel run\" lists them", words[0]);
+    const int status = catalog_find(words[0], &step->algorithm);
+    if (status != EXIT_SUCCESS)
+        return status;
     g_autofree char *usage = g_strconcat(words[0], " FILE... -o OUT", NULL);
     g_autoptr(GOptionContext) parser = g_option_context_new(usage);
     g_option_context_set_summary(parser, step->algorithm->summary);
@@ -112,23 +114,31 @@ static void clear_step(void *argument) {
 }
 
 int run_arguments_parse(run_arguments *out, char **arguments) {
-    *out = (run_arguments){settings_default(), g_array_new(FALSE, TRUE, sizeof(step_arguments)),
-                           g_ptr_array_new_null_terminated(1, g_free, TRUE), NULL, FALSE};
+    *out = (run_arguments){.chosen = settings_default(),
+                           .steps = g_array_new(FALSE, TRUE, sizeof(step_arguments)),
+                           .files = g_ptr_array_new_null_terminated(1, g_free, TRUE)};
+    batch_init(&out->tiles, arguments);
     g_array_set_clear_func(out->steps, clear_step);
     for (char **end = arguments;; arguments = ++end) {
         while (*end && strcmp(*end, "--then") != 0)
             end++;
         const int status = parse_step(out, arguments, (size_t)(end - arguments));
-        if (status != EXIT_SUCCESS || !*end)
-            return status != EXIT_SUCCESS || out->files->len > 0 ? status
-                                                                 : print_usage_error("run needs a file");
+        if (status != EXIT_SUCCESS)
+            return status;
+        if (!*end)
+            break;
     }
+    if (out->files->len == 0)
+        return print_usage_error("run needs a file");
+    crash_guard_start(out);
+    return EXIT_SUCCESS;
 }
 
 void run_arguments_free(run_arguments *given) {
     g_array_unref(given->steps);
     g_ptr_array_unref(given->files);
     g_free(given->output);
+    batch_free(&given->tiles);
 }
 
 stp_step step_from_arguments(const step_arguments *given) {
