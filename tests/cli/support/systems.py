@@ -10,7 +10,7 @@ METRES = {METRE: 1, FOOT: 0.3048, US_FOOT: 1200 / 3937}
 EARTH_RADIUS, FLATTENING = 6378137, 1 / 298.257223563
 
 
-def file(world, code, height_unit=None, vertical=None, **values):
+def file(world, code, /, height_unit=None, vertical=None, **values):
     """A LAS file of those positions in the system with that EPSG code, or in none."""
     degrees = code == LONGITUDE_LATITUDE
     scale = np.array([1e-8, 1e-8, 0.001] if degrees else [0.001] * 3)
