@@ -30,7 +30,8 @@ endif
 
 if get_option('tests')
   # So that the compiler and the linter see them.
-  static_library('plugins', 'examples/relief.c', 'examples/xyz_reader.c', 'tests/plugins/trials.c',
+  static_library('plugins', 'examples/relief.c', 'examples/xyz_reader.c', 'tests/plugins/products.c',
+                 'tests/plugins/trials.c',
                  include_directories: public_headers)
   subdir('tests')
 endif

@@ -9,6 +9,8 @@ static void depend_on_steps(batch *tiles, const tiled_run *job) {
     for (const stp_step *step = job->steps; step < job->steps + job->step_count; step++) {
         if (dladdr(step->algorithm, &own) && own.dli_fbase != program.dli_fbase)
             batch_depend_on_contents(tiles, own.dli_fname);
+        if (step->reference_mesh)
+            batch_depend_on(tiles, stp_mesh_describe(step->reference_mesh).name);
         for (size_t i = 0; i < step->reference_count; i++)
             batch_depend_on(tiles, stp_source_describe(step->references[i]).name);
     }

@@ -134,10 +134,11 @@ static bool nearest_place(const double corners[3][3], const double normal[3], do
             memcpy(out, place, sizeof place);
         }
     }
-    if (least == INFINITY)
-        vector_add_scaled(out, (double[3]){0}, normal,
-                          vector_dot(corners[0], normal) / vector_dot(normal, normal));
-    return least < INFINITY;
+    if (least < INFINITY)
+        return true;
+    vector_add_scaled(out, (double[3]){0}, normal,
+                      vector_dot(corners[0], normal) / vector_dot(normal, normal));
+    return false;
 }
 
 static bool improves(probe *self, size_t triangle, double square) {

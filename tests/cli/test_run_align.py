@@ -45,6 +45,23 @@ class Align(RunCase):
         self.assert_near(found, points, 0.006)
         self.assertIn("does not fix 3 of the 6", self.numbers["notes"])
 
+    def test_a_few_walls_hold_much_flat_ground(self):
+        def site(seed):
+            wall = scattered(300, lambda x, y: 0 * x + 3, side=6, seed=seed)
+            walls = np.vstack([wall[:, [2, 0, 1]], wall[:, [0, 2, 1]]]) + (0, 0, 3)
+            return np.vstack([scattered(6000, lambda x, y: 0 * x, seed=seed), walls, walls + (10, 0, 0)])
+        files = self.cloud("a.las", site(1) + (0.5, -0.7, 0.2)), self.cloud("b.las", site(2))
+        self.assert_near(self.aligned(*files), site(1), 0.002)
+
+    def test_pairs_in_feet_and_in_metres(self):
+        points = scattered(500, hills)
+        away = moved(points, 40, (30, 0, 0))
+        files = self.cloud("a.las", away, FOOT), self.cloud("b.las", points, 1)
+        rows = np.hstack([(away + PLACE) / FOOT, points + PLACE])[:4]
+        self.write("pairs.csv", "\n".join(",".join(map(str, ["P", *row])) for row in rows).encode())
+        found = self.aligned(*files, "--pairs", "pairs.csv", "--iterations", 0, unit=FOOT)
+        self.assert_near(found, points, 0.002)
+
     def test_pairs_and_a_mesh_in_feet(self):
         shape = mesh_files.Mesh((5 * np.array(mesh_files.SPIKE.vertices)).tolist(), mesh_files.SPIKE.faces)
         shares = np.random.default_rng(1).dirichlet((1, 1, 1), (4, 200))
@@ -52,10 +69,10 @@ class Align(RunCase):
         motion = 130, (40, -70, 9)
         picked = np.array(shape.vertices) + np.random.default_rng(2).normal(0, 0.1, (4, 3))
         rows = np.hstack([moved(picked, *motion) + PLACE, shape.vertices + PLACE]) / FOOT
-        lines = ["\ufeffname;x;y;z;X;Y;Z", *(f"{number};{';'.join(map(str, row))}" for number, row in enumerate(rows))]
+        lines = ["\ufeffname;x;y;z;X;Y;Z", *(";".join(map(str, [i, *row])) for i, row in enumerate(rows))]
         self.write("pairs.csv", "\r\n".join(lines).replace(".", ",").encode())
-        found = self.aligned(self.cloud("a.las", moved(points, *motion), FOOT), self.mesh("a.obj", *shape, FOOT),
-                             "--pairs", "pairs.csv", unit=FOOT)
+        files = self.cloud("a.las", moved(points, *motion), FOOT), self.mesh("a.obj", *shape, FOOT)
+        found = self.aligned(*files, "--pairs", "pairs.csv", unit=FOOT)
         self.assert_near(found, points, 0.001)
         self.assertGreater(self.numbers["pairs_rms_m"], 0.03)
 

@@ -3,7 +3,7 @@ import itertools
 
 import numpy as np
 
-from support import mesh_files
+from support import USAGE, mesh_files
 from support.comparing import FOOT, RunCase, scattered
 
 
@@ -35,8 +35,9 @@ class Distance(RunCase):
         found = self.distances(self.cloud("a.las", points), self.cloud("b.las", others), "--max-distance", 1)
         self.assert_near(found, np.where(exact <= 1, exact, np.nan), 1e-5)
         near = exact[exact <= 1]
-        self.assert_near([self.numbers[key] for key in ("without_value", "mean_m", "rms_m", "min_m", "max_m")],
-                         [300 - len(near), near.mean(), np.sqrt((near**2).mean()), near.min(), near.max()], 1e-5)
+        expected = {"without_value": 300 - len(near), "mean_m": near.mean(), "min_m": near.min(),
+                    "max_m": near.max(), "rms_m": np.sqrt((near**2).mean())}
+        self.assert_near([self.numbers[key] for key in expected], list(expected.values()), 1e-5)
 
     def test_signed_to_a_cloud_on_any_threads(self):
         lift = np.random.default_rng(3).uniform(-1, 1, 40000).round(3)
@@ -49,11 +50,12 @@ class Distance(RunCase):
 
     def test_the_vertical_follows_delaunay_and_leaves_gaps_and_the_outside(self):
         # Lifted to a paraboloid, Delaunay's triangle is the lowest of all that hold a place.
-        others, points = scattered(24, lambda x, y: x * x + y * y, side=8), scattered(60, slope, side=10, seed=2)
+        others = scattered(24, lambda x, y: x * x + y * y, side=8)
+        points = scattered(60, slope, side=10, seed=2)
         corners = others[list(itertools.combinations(range(len(others)), 3))]
         shares = np.linalg.inv(np.dstack([corners[..., :2], np.ones(corners.shape[:2])]).transpose(0, 2, 1)) \
             @ np.vstack([points[:, :2].T, np.ones(len(points))])
-        heights = np.where((shares >= 0).all(axis=1), np.einsum("tcp,tc->tp", shares, corners[..., 2]), np.inf)
+        heights = np.where((shares >= 0).all(axis=1), (shares * corners[..., 2:]).sum(axis=1), np.inf)
         used = corners[heights.argmin(axis=0), :, :2]
         longest = np.linalg.norm(used - np.roll(used, 1, axis=1), axis=2).max(axis=1)
         expected = np.where(np.isfinite(heights.min(axis=0)) & (longest <= 3.5),
@@ -64,7 +66,8 @@ class Distance(RunCase):
 
     def test_the_side_of_a_mesh_holds_at_sharp_edges_and_corners_also_in_feet(self):
         points = np.random.default_rng(1).uniform((-1, -1, -1), (1.5, 2.5, 6), (3000, 3)).round(3)
-        sizes, heights = np.stack([to_triangle(points, each) for each in mesh_files.corners(mesh_files.SPIKE)], 1)
+        triangles = mesh_files.corners(mesh_files.SPIKE)
+        sizes, heights = np.stack([to_triangle(points, each) for each in triangles], 1)
         exact = sizes.min(axis=0) * np.where((heights < 0).all(axis=0), -1, 1)
         for unit, name, tolerance in (None, "text.stl", 1e-5), (FOOT, "a.obj", 3e-4):
             files = self.cloud("a.las", points, unit), self.mesh(name, *mesh_files.SPIKE, unit or 1)
@@ -79,6 +82,7 @@ class Distance(RunCase):
     def test_refusals(self):
         start = "distance", self.cloud("a.las", scattered(9, slope))
         mesh = self.mesh("a.obj", *mesh_files.SPIKE)
-        self.assert_refused("needs a reference", *start, status=(1, 2))
-        self.assert_refused("no filter", *start, "--reference", mesh, "--reference-where", "z > 0", status=(1, 2))
-        self.assert_refused("must end in .las", *start, "--reference", mesh, "-o", "out.ply", status=(1, 2))
+        self.assert_refused("needs a reference", *start, status=USAGE)
+        self.assert_refused("no filter", *start, "--reference", mesh, "--reference-where", "z > 0",
+                            status=USAGE)
+        self.assert_refused("must end in .las", *start, "--reference", mesh, "-o", "out.ply", status=USAGE)

@@ -4,7 +4,7 @@ import json
 import numpy as np
 from PIL import Image
 
-from support import ROOT, mesh_files, volume_files
+from support import ROOT, USAGE, mesh_files, volume_files
 from support.comparing import FEET, FOOT, PLACE, RunCase, scattered
 
 
@@ -35,9 +35,9 @@ class Surface(RunCase):
 
     def test_a_ball_in_a_mirrored_volume(self):
         radii = np.linalg.norm(np.indices((24, 24, 24)) - 11.5, axis=0).astype("f4")
-        self.write("a.nrrd", volume_files.nrrd((-radii).tobytes(), type="float", sizes="24 24 24", space="RAS",
+        self.write("a.nrrd", volume_files.nrrd((-radii).tobytes(), type="float", sizes="24 24 24",
                                                space_directions="(-2,0,0) (0,2,0) (0,0,2)",
-                                               space_origin="(33,-23,-23)"))
+                                               space="RAS", space_origin="(33,-23,-23)"))
         positions, faces = self.surface("a.nrrd", "--threshold", -10)
         self.assert_near(np.linalg.norm(positions - (10, 0, 0), axis=1), 20, 0.1)
         self.assertAlmostEqual(self.enclosed(positions, faces) / (4 / 3 * np.pi * 20**3), 1, delta=0.01)
@@ -73,15 +73,17 @@ class Surface(RunCase):
         self.assert_same(self.surface("a.las", *options, "--threads", 3)[1], faces)
 
     def test_terrain_in_feet(self):
-        local = self.surface(self.cloud("a.las", scattered(500, slope), FOOT, code=2), "--cell", 2)[0] * FOOT - PLACE
+        self.cloud("a.las", scattered(500, slope), FOOT, code=2)
+        local = self.surface("a.las", "--cell", 2)[0] * FOOT - PLACE
         self.assert_near(local[:, 2], slope(local[:, 0], local[:, 1]), 1e-3)
         self.assert_near(local[:, :2], 2 * np.round(local[:, :2] / 2), 1e-6)
 
     def test_refusals(self):
         start = "surface", self.cloud("a.las", scattered(500, slope))
         self.assert_refused("no terrain", *start, "-o", "out.ply")
-        self.assert_refused("must end in .ply, .obj or .stl", "surface", "none.las", "-o", "out.laz", status=(1, 2))
-        self.assert_refused("must be the last step", *start, "--then", "normals", status=(1, 2))
+        self.assert_refused("must end in .ply, .obj or .stl", "surface", "none.las", "-o", "out.laz",
+                            status=USAGE)
+        self.assert_refused("must be the last step", *start, "--then", "normals", status=USAGE)
 
 
 class Products(RunCase):

@@ -26,20 +26,20 @@ bool stp_steps_check(const stp_step *steps, size_t count, const char *output, st
     return !output || count == 0 || product_check_name(steps[count - 1].algorithm, output, error);
 }
 
-static bool check_input(size_t source_count, const stp_step *steps, size_t count, stp_error *error) {
-    if (count == 0 || (source_count == 0 && !steps->volume))
+static bool check_input(size_t source_count, const stp_step *steps, size_t step_count, stp_error *error) {
+    if (step_count == 0 || (source_count == 0 && !steps->volume))
         return FAIL(error, STP_ERROR_ARGUMENT, "a pipeline needs an input and a step");
-    for (const stp_step *each = steps; each < steps + count; each++) {
+    for (const stp_step *each = steps; each < steps + step_count; each++) {
         if (each->volume && !each->algorithm->takes_volume)
             return FAIL(error, STP_ERROR_ARGUMENT, "%s: it is a volume, and %s takes points",
                         each->volume->name, each->algorithm->name);
-        if (each->volume && (source_count > 0 || count > 1 || each->where || each->crop ||
+        if (each->volume && (source_count > 0 || step_count > 1 || each->where || each->crop ||
                              each->reference_count > 0 || each->reference_where))
             return FAIL(error, STP_ERROR_ARGUMENT,
                         "%s: a volume goes through one step, with no points, filter or crop",
                         each->volume->name);
     }
-    return stp_steps_check(steps, count, NULL, error);
+    return stp_steps_check(steps, step_count, NULL, error);
 }
 
 stp_pipeline *stp_pipeline_create(stp_context *context, stp_source *const *sources, size_t count,

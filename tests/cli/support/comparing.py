@@ -7,15 +7,15 @@ from . import mesh_files, systems
 from .case import FAILED
 from .written import ConvertCase
 
-PLACE = np.array([500000.0, 5400000.0, 100.0])
-FEET = 2222  # Arizona East, in international feet
+PLACE = np.array([210000.0, 360000.0, 100.0])
+METRES, FEET = 26948, 2222  # Arizona East
 FOOT = 0.3048
 
 
 class RunCase(ConvertCase):
     def cloud(self, name, metres, unit=None, **values):
         """At PLACE. With a `unit` of 1 or FOOT, it names a system; finding that out takes a while."""
-        system = {None: None, 1: systems.UTM_31, FOOT: FEET}[unit]
+        system = {None: None, 1: METRES, FOOT: FEET}[unit]
         content = systems.file((metres + PLACE) / (unit or 1), system, **values)
         return self.write(name, content)
 
