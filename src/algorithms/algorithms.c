@@ -4,7 +4,8 @@
 
 const stp_algorithm *const *stp_algorithms(void) {
     static const stp_algorithm *const ALL[] = {
-        &OUTLIERS_ALGORITHM, &NORMALS_ALGORITHM, &DISTANCE_ALGORITHM,
+        &OUTLIERS_ALGORITHM, &NORMALS_ALGORITHM, &THIN_ALGORITHM,
+        &GROUND_ALGORITHM,   &HEIGHT_ALGORITHM,  &DISTANCE_ALGORITHM,
         &ALIGN_ALGORITHM,    &SURFACE_ALGORITHM, NULL,
     };
     return ALL;
