@@ -1,5 +1,6 @@
 // Moves the input onto the reference: by picked pairs, and then by fitting a sample to its surface.
 #include "algorithms/algorithms.h"
+#include "algorithms/grid.h"
 #include "algorithms/icp.h"
 #include "algorithms/pairs.h"
 
@@ -64,12 +65,8 @@ static bool reduce(stp_run *run, const void *partial) {
 
 // From 0 to 1, by the position alone, so that it is the same however the points are dealt into files.
 static double lot_of(const double at[3]) {
-    uint64_t hash = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        hash = (hash + (uint64_t)llrint(at[axis] * 1e4)) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 31;
-    }
-    return (double)(hash * 0x9E3779B97F4A7C15U >> 11) * 0x1p-53;
+    const int64_t place[3] = {llrint(at[0] * 1e4), llrint(at[1] * 1e4), llrint(at[2] * 1e4)};
+    return (double)(grid_hash(place) >> 11) * 0x1p-53;
 }
 
 static bool draw_from(void *user, const stp_points *points) {

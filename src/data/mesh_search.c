@@ -150,7 +150,7 @@ static bool improves(probe *self, size_t triangle, double square) {
 }
 
 static void test_nearest(probe *self, size_t triangle, const double corners[3][3]) {
-    double normal[3], offset[3];
+    double normal[3], offset[3] = {0};
     if (!(area_normal(corners, normal) > 0))
         return;
     const bool on_rim = nearest_place(corners, normal, offset);
@@ -163,7 +163,7 @@ static void test_nearest(probe *self, size_t triangle, const double corners[3][3
 
 static void add_normal(probe *self, size_t triangle, const double corners[3][3]) {
     (void)triangle;
-    double normal[3], offset[3], angle = M_PI;
+    double normal[3], offset[3] = {0}, angle = M_PI;
     const double length = sqrt(area_normal(corners, normal));
     if (!(length > 0))
         return;
