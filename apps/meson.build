@@ -27,6 +27,7 @@ cli_sources = files(
   'cli/render_tiles.c',
   'cli/run.c',
   'cli/run_arguments.c',
+  'cli/run_inputs.c',
   'cli/run_list.c',
   'cli/run_report.c',
   'cli/run_tiles.c',
