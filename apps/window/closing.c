@@ -10,8 +10,10 @@ static void quit(window *owner) {
 
 static void on_response(GtkWidget *dialog, int response, window *owner) {
     gtk_widget_destroy(dialog);
-    if (response == GTK_RESPONSE_REJECT)
+    if (response == GTK_RESPONSE_REJECT) {
+        owner->model->layers_unsaved = false; // or the results would be kept
         quit(owner);
+    }
     if (response != GTK_RESPONSE_ACCEPT)
         return;
     scene_saver_quit_afterwards(owner->saver);

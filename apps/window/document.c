@@ -1,6 +1,7 @@
 #include "window/document.h"
 
 #include "window/history.h"
+#include "window/result_saving.h"
 #include "window/viewpoints.h"
 
 #include <string.h>
@@ -115,7 +116,8 @@ bool document_write(const view *shown, const char *path, stp_error *error) {
 
 bool document_save(const view *shown, const char *path, stp_error *error) {
     viewer *model = shown->model;
-    if (!document_write(shown, path, error))
+    if (!results_copy_beside(model, path, error) || !document_write(shown, path, error) ||
+        !results_refer_beside(model, path, error))
         return false;
     document_remember_folder(model, path);
     g_autofree char *fingerprint = file_fingerprint(path);

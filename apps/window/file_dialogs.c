@@ -3,6 +3,8 @@
 #include "window/address.h"
 #include "window/document.h"
 #include "window/opening.h"
+#include "window/result_saving.h"
+#include "window/results.h"
 #include "window/saving.h"
 #include "window/widgets.h"
 
@@ -163,6 +165,44 @@ void save_scene_or_ask(window *owner) {
         scene_saver_save(owner->saver, owner->model->scene_path);
     else
         ask_to_save_scene(owner);
+}
+
+static void on_save_result_response(GtkFileChooser *chooser, int response, window *owner) {
+    g_autofree char *path = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
+    if (path)
+        save_result(owner->model, g_object_get_data(G_OBJECT(chooser), "result"), path);
+}
+
+void ask_to_save_result(window *owner) {
+    const char *result = runner_result(owner->runs);
+    GtkFileChooser *chooser =
+        new_dialog(owner, "Save result", GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK(on_save_result_response));
+    g_object_set_data_full(G_OBJECT(chooser), "result", g_strdup(result), g_free);
+    gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
+    g_autofree char *name = result_plain_name(result);
+    gtk_file_chooser_set_current_name(chooser, name);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void on_plugin_response(GtkFileChooser *chooser, int response, window *owner) {
+    g_autofree char *path = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_filename(chooser) : NULL;
+    bool is_new = gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE;
+    if (path)
+        (is_new ? runner_new_plugin : runner_open_plugin)(owner->runs, path);
+}
+
+void ask_to_open_plugin(window *owner) {
+    GtkFileChooser *chooser =
+        new_dialog(owner, "Open plug-in", GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK(on_plugin_response));
+    add_file_filter(chooser, "Plug-ins (C source, shared library)", "c so");
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+void ask_for_new_plugin(window *owner) {
+    GtkFileChooser *chooser =
+        new_dialog(owner, "New plug-in", GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK(on_plugin_response));
+    gtk_file_chooser_set_current_name(chooser, "mine.c");
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
 // What is neither a local file nor a web address is passed on only for the library to name it in its refusal.

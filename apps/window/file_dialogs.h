@@ -8,5 +8,8 @@ void ask_to_open(window *owner, GtkFileChooserAction action);
 void ask_to_save_picture(window *owner);
 void ask_to_save_scene(window *owner);
 void save_scene_or_ask(window *owner); // it asks while the scene has no file
+void ask_to_save_result(window *owner);
+void ask_to_open_plugin(window *owner);
+void ask_for_new_plugin(window *owner);
 
 void accept_dropped_files(window *owner);

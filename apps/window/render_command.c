@@ -1,6 +1,7 @@
 #include "window/render_command.h"
 
 #include "window/document.h"
+#include "window/results.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -190,6 +191,7 @@ void copy_render_command(const view *shown) {
         add_number(command, "samples", model->frame.samples_wanted);
     add_flag(command, "backend", BACKENDS[model->given.backend]);
     g_string_append(command, " -o view.png");
+    results_keep_shown(model); // the command names them
     copy_to_clipboard(command->str);
     viewer_set_news(model, plain ? "Copied the render command"
                                  : "Copied the render command, for a snapshot of the scene");

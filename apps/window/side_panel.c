@@ -19,6 +19,12 @@ static void show_layer(void *user) {
     gtk_stack_set_visible_child_name(((side_panel *)user)->pages, "layer");
 }
 
+// On the Run page, selecting a layer says what to run on.
+static void follow_selection(void *user) {
+    if (g_strcmp0(gtk_stack_get_visible_child_name(((side_panel *)user)->pages), "run") != 0)
+        show_layer(user);
+}
+
 // Most of what there is to set about points is the scene's, and about a mesh its own.
 static void suit_data(void *user) {
     side_panel *self = user;
@@ -36,7 +42,7 @@ static GtkWidget *page_switcher(GtkStack *pages) {
     return switcher;
 }
 
-GtkWidget *side_panel_new(steering *camera) {
+GtkWidget *side_panel_new(steering *camera, GtkWidget *run_page) {
     GtkWidget *panel = box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL);
     side_panel *self = widget_state(panel, sizeof *self);
     g_object_set_data(G_OBJECT(panel), "panel", self);
@@ -46,8 +52,9 @@ GtkWidget *side_panel_new(steering *camera) {
     gtk_stack_add_titled(self->pages, layer_page_new(camera), "layer", "Layer");
     gtk_stack_add_titled(self->pages, light_page_new(self->model), "light", "Light");
     gtk_stack_add_titled(self->pages, views_page_new(camera), "views", "Views");
+    gtk_stack_add_titled(self->pages, run_page, "run", "Run");
     viewer_listen(self->model, CHANGED_SCENE, suit_data, self);
-    viewer_listen(self->model, CHANGED_SELECTION, show_layer, self);
+    viewer_listen(self->model, CHANGED_SELECTION, follow_selection, self);
 
     GtkWidget *column = box_new(GTK_ORIENTATION_VERTICAL, 8, "side-panel");
     box_add(add_section(column, "Layers", NULL), layer_list_new(self->model), false);

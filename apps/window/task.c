@@ -45,7 +45,7 @@ static void on_done(void *user) {
     viewer_refresh(model);
 }
 
-void task_start(viewer *model, const char *title, const task_steps *steps, void *data) {
+bool task_start(viewer *model, const char *title, const task_steps *steps, void *data) {
     task *self = g_new0(task, 1);
     self->model = model;
     self->title = g_strdup(title);
@@ -59,6 +59,7 @@ void task_start(viewer *model, const char *title, const task_steps *steps, void 
         discard(self);
     }
     viewer_announce(model, CHANGED_TASKS);
+    return !failure;
 }
 
 const char *tasks_current(const viewer *model, double *fraction) {

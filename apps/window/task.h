@@ -9,8 +9,8 @@ typedef struct {
     void (*free)(void *data);
 } task_steps;
 
-// `title` reads like "Opening dike.laz".
-void task_start(viewer *model, const char *title, const task_steps *steps, void *data);
+// `title` reads like "Opening dike.laz". False, after a notice and `free`, if there is no thread for it.
+bool task_start(viewer *model, const char *title, const task_steps *steps, void *data);
 
 // The title and the progress of the oldest task, or NULL.
 const char *tasks_current(const viewer *model, double *fraction);

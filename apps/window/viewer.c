@@ -32,6 +32,7 @@ viewer *viewer_create(const settings *chosen, stp_context *context) {
     self->layers = g_array_new(FALSE, FALSE, sizeof(stp_layer_info));
     self->first_poses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->layer_style = stp_layer_style_default();
     self->viewpoints = g_array_new(FALSE, FALSE, sizeof(stp_viewpoint));
     self->tasks = g_ptr_array_new();
@@ -56,6 +57,7 @@ void viewer_destroy(viewer *self) {
     g_array_unref(self->viewpoints);
     g_hash_table_unref(self->first_poses);
     g_hash_table_unref(self->readings);
+    g_hash_table_unref(self->results);
     g_queue_clear_full(&self->raw_files, g_free);
     g_free(self->scene_path);
     g_free(self->scene_fingerprint);

@@ -19,6 +19,7 @@ typedef enum {
     CHANGED_DOCUMENT = 1 << 10,
     CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
     CHANGED_RAW_FILES = 1 << 12,
+    CHANGED_RUN = 1 << 13, // see runner.h
 } change;
 
 // What a left drag does.
@@ -63,6 +64,8 @@ typedef struct {
     // See history.h. The latest of each comes last.
     GQueue done, undone;
     bool gesture_has_step;
+
+    GHashTable *results; // the paths of those that go when the window closes; see results.h
 
     bool used_network;  // a URL has been asked for
     unsigned openings;  // tasks that may still add layers

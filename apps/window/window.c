@@ -9,6 +9,9 @@
 #include "window/mouse.h"
 #include "window/notice_bar.h"
 #include "window/raw_dialog.h"
+#include "window/results.h"
+#include "window/run_output.h"
+#include "window/run_page.h"
 #include "window/side_panel.h"
 #include "window/status_line.h"
 #include "window/task.h"
@@ -27,7 +30,8 @@ static const char STYLE_SHEET[] =
     ".side-panel .modes button { font-size: 88%; min-width: 0; padding: 2px 3px; }"
     ".side-panel scale { padding-top: 8px; padding-bottom: 8px; }"
     ".side-panel button.combo, .side-panel button.compact { min-height: 24px; padding: 2px 6px; }"
-    ".side-panel .tabs button { min-width: 0; border-radius: 0; border: none; background: none;"
+    ".side-panel .tabs button { min-width: 0; padding-left: 0; padding-right: 0;"
+    " border-radius: 0; border: none; background: none;"
     " box-shadow: inset 0 -1px alpha(currentColor, 0.2); }"
     ".side-panel .tabs button:hover { background: alpha(currentColor, 0.06); }"
     ".side-panel .tabs button:checked { box-shadow: inset 0 -3px @theme_selected_bg_color; }"
@@ -36,6 +40,8 @@ static const char STYLE_SHEET[] =
     ".side-panel row:selected { background: alpha(@theme_selected_bg_color, 0.18); }"
     ".side-panel row:selected, .side-panel row:selected label, .side-panel row:selected button"
     " { color: @theme_fg_color; }"
+    ".run-output { padding: 4px 6px 6px 10px; }"
+    ".run-output label.monospace { font-family: monospace; }"
     ".status-line { padding: 1px 10px; min-height: 1.9em; font-size: 92%; }"
     ".status-line label, .count { font-feature-settings: 'tnum'; }"
     ".status-line progressbar trough { min-width: 110px; }"
@@ -81,10 +87,13 @@ static void add_separator(GtkWidget *column) {
 }
 
 static void lay_out(window *self) {
-    self->side_panel = side_panel_new(self->camera);
+    self->side_panel = side_panel_new(self->camera, run_page_new(self));
     self->workspace = box_new(GTK_ORIENTATION_HORIZONTAL, 0, NULL);
     box_add(self->workspace, self->side_panel, false);
-    box_add(self->workspace, self->view->widget, true);
+    GtkWidget *beside_panel = box_new(GTK_ORIENTATION_VERTICAL, 0, NULL);
+    box_add(beside_panel, self->view->widget, true);
+    box_add(beside_panel, run_output_new(self->runs), false);
+    box_add(self->workspace, beside_panel, true);
     self->pages = gtk_stack_new();
     gtk_stack_set_homogeneous(GTK_STACK(self->pages), FALSE);
     gtk_stack_add_named(GTK_STACK(self->pages), welcome_new(self->model), "welcome");
@@ -132,6 +141,7 @@ window *window_create(GtkApplication *application, const settings *chosen, stp_c
     self->flying = flight_attach(self->camera);
     self->touring = tour_attach(self->toplevel, self->camera);
     self->saver = scene_saver_attach(shown);
+    self->runs = runner_create(model);
     mouse_attach(self->camera, self->flying, animation_attach(self->camera, self->flying, self->touring));
     keyboard_attach(self->toplevel, self->camera, self->flying);
     watch_presses(self);
@@ -184,9 +194,13 @@ void window_destroy(window *self) {
     gtk_widget_hide(GTK_WIDGET(self->toplevel));
     gdk_display_flush(gdk_display_get_default());
     tasks_abandon(self->model);
+    if (self->model->layers_unsaved) // nobody has been asked, as when the user logs out
+        results_keep_shown(self->model);
     history_clear(self->model);
+    results_delete_rest(self->model);
     g_clear_object(&self->dialog);
     gtk_widget_destroy(GTK_WIDGET(self->toplevel));
+    runner_destroy(self->runs);
     g_free(self->camera);
     view_destroy(self->view);
     viewer_destroy(self->model);

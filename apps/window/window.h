@@ -2,6 +2,7 @@
 #pragma once
 
 #include "window/animation.h"
+#include "window/runner.h"
 #include "window/scene_saver.h"
 #include "window/tour.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     flight *flying;
     tour *touring;
     scene_saver *saver;
+    runner *runs;
     GtkWidget *pages, *workspace, *side_panel;
     GtkWidget *shortcuts;         // made when first asked for
     GtkFileChooserNative *dialog; // the last one that was shown
