@@ -8,8 +8,10 @@ app_base = declare_dependency(link_with: app_common, include_directories: app_he
 
 cli_sources = files(
   'cli/cache.c',
+  'cli/catalog.c',
   'cli/convert.c',
   'cli/convert_volume.c',
+  'cli/crash_guard.c',
   'cli/film.c',
   'cli/info.c',
   'cli/info_json.c',
@@ -19,14 +21,20 @@ cli_sources = files(
   'cli/inputs.c',
   'cli/interrupt.c',
   'cli/main.c',
+  'cli/plugin.c',
   'cli/render.c',
   'cli/run.c',
   'cli/run_arguments.c',
+  'cli/run_list.c',
   'cli/run_report.c',
   'cli/sources.c',
   'cli/terminal.c',
   'cli/tracing.c',
 )
+
+plugin_examples = custom_target(input: ['../examples/relief.c', '../examples/xyz_reader.c'],
+                                output: 'plugin_examples.h', command: [find_program('../scripts/embed'), '@INPUT@'],
+                                capture: true)
 
 window_sources = files()
 if get_option('window')

@@ -74,6 +74,8 @@ sources = files(
   'base/key_sort.c',
   'base/output_file.c',
   'base/path.c',
+  'base/plugin_cache.c',
+  'base/plugin_folder.c',
   'base/pool.c',
   'base/rotation.c',
   'base/scanner.c',
@@ -111,6 +113,7 @@ sources = files(
   'data/volume_measure.c',
   'data/voxel_grid.c',
   'formats/assign.c',
+  'formats/converted.c',
   'formats/demo/demo.c',
   'formats/demo/town_layout.c',
   'formats/demo/town_scan.c',
@@ -209,6 +212,10 @@ sources = files(
   'jobs/target.c',
   'jobs/target_grid.c',
   'jobs/tiles.c',
+  'plugins/compile.c',
+  'plugins/declaration.c',
+  'plugins/load.c',
+  'plugins/reading.c',
   'render/coloring.c',
   'render/cpu/cpu_backend.c',
   'render/cpu/pick.c',
@@ -300,7 +307,11 @@ shaders = custom_target(input: ['render/look.h', 'render/gl/finish.comp', 'rende
                         output: 'shaders.h', command: [find_program('../scripts/embed'), '@INPUT@'],
                         capture: true)
 
-library = static_library('stippel', sources, shaders, c_args: library_arguments, link_whole: kernels,
+plugin_headers = custom_target(input: ['../include/stippel/algorithm.h', '../include/stippel/plugin.h'],
+                               output: 'plugin_headers.h', command: [find_program('../scripts/embed'), '@INPUT@'],
+                               capture: true)
+
+library = static_library('stippel', sources, shaders, plugin_headers, c_args: library_arguments, link_whole: kernels,
                          include_directories: [public_headers, private_headers],
                          dependencies: library_dependencies)
 stippel = declare_dependency(link_with: library, include_directories: public_headers)
@@ -309,6 +320,8 @@ stippel = declare_dependency(link_with: library, include_directories: public_hea
 stippel_inside = declare_dependency(link_with: library, compile_args: library_arguments,
                                     include_directories: [public_headers, private_headers],
                                     dependencies: library_dependencies)
+
+plugin_reader_sources = files('plugins/reader_main.c')
 
 # GDCM has no pkg-config file, and keeps its headers in a folder with its version in the name.
 dicom_decoder_sources = files('formats/volume/dicom/decoder_main.cpp')

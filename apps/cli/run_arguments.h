@@ -20,11 +20,14 @@ typedef struct {
 } run_arguments;
 
 // `arguments` start with the first algorithm. Returns an exit status. After either outcome, it has to be
-// freed.
+// freed. With a plug-in among the steps, it returns in a child process: see crash_guard.h.
 int run_arguments_parse(run_arguments *out, char **arguments);
 void run_arguments_free(run_arguments *given);
 
 // Without its references.
 stp_step step_from_arguments(const step_arguments *given);
+
+// The name of a parameter that one of run's own options has too, or NULL.
+const char *parameter_named_as_option(const stp_algorithm *algorithm);
 
 int list_algorithms(void);
