@@ -80,12 +80,18 @@ GArray *algorithm_entries_parse(const char *text) {
 
 algorithm_entry algorithm_entry_broken(const char *path, const char *problem) {
     g_autofree char *name = g_filename_display_basename(path);
-    return (algorithm_entry){
-        .name = g_intern_string(name), .path = g_intern_string(path), .problem = g_intern_string(problem)};
+    // A compiler names the folder on every line.
+    g_autofree char *parent = g_path_get_dirname(path), *folder = g_strconcat(parent, "/", NULL);
+    g_autoptr(GString) shorter = g_string_new(problem);
+    g_string_replace(shorter, folder, "", 0);
+    return (algorithm_entry){.name = g_intern_string(name),
+                             .path = g_intern_string(path),
+                             .problem = problem ? g_intern_string(shorter->str) : NULL};
 }
 
 const char *algorithm_word(const algorithm_entry *entry) {
-    return entry->path ? entry->path : entry->name;
+    g_autofree char *word = entry->path ? g_strconcat(entry->path, ":", entry->name, NULL) : NULL;
+    return word ? g_intern_string(word) : entry->name;
 }
 
 algorithm_product algorithm_product_of(const algorithm_entry *entry) {

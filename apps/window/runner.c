@@ -43,7 +43,7 @@ static void tell(runner *self, const char *verdict, const char *report, bool fai
 // The page may be out of sight, so the status line has it too.
 static void conclude(runner *self, const char *how, const char *report, bool failed) {
     g_autofree char *name = readable_name(self->last.algorithm.name);
-    g_autofree char *verdict = g_strjoin(" ", name, how, NULL);
+    g_autofree char *verdict = g_strjoin(": ", name, how, NULL);
     tell(self, verdict, report, failed);
     viewer_set_news(self->model, verdict);
 }
@@ -111,15 +111,15 @@ static void on_ended(void *user, run_task *task) {
     self->running = NULL;
     g_autofree char *report = run_task_report(task);
     if (task->outcome.end == CHILD_CANCELLED) {
-        conclude(self, "was cancelled", "", false);
+        conclude(self, "cancelled", "", false);
     } else if (task->outcome.end == CHILD_FAILED) {
         conclude(self, "failed", task->outcome.messages, true);
     } else if (task->layer && !show_result(self, task)) {
-        conclude(self, "was in vain", "Its layer is no longer in the scene.", true);
+        conclude(self, "not shown", "Its layer is no longer in the scene.", true);
     } else {
         task->taken = true;
         self->unshown_result = task->layer ? NULL : g_strdup(task->path);
-        conclude(self, task->layer ? "is done" : "is done; save its result to use it", report, false);
+        conclude(self, task->layer ? "done" : "done; save its result to use it", report, false);
     }
     if (self->repeats_next)
         repeat(self);
@@ -134,11 +134,11 @@ static void launch(runner *self, const run_request *request, bool repeating) {
     char *path = obstacle ? NULL
                           : result_new_path(self->model, request->input.name, request->algorithm.name,
                                             algorithm_product_of(&request->algorithm).extension);
-    if (!path) {
-        obstacle = obstacle ? obstacle
-                            : g_strdup_printf("No folder for results can be made in %s: %s",
-                                              g_get_user_data_dir(), g_strerror(errno));
-        conclude(self, "cannot run", obstacle, true);
+    if (!obstacle && !path)
+        obstacle = g_strdup_printf("No folder for results can be made in %s: %s", g_get_user_data_dir(),
+                                   g_strerror(errno));
+    if (obstacle) {
+        conclude(self, "not run", obstacle, true);
         return;
     }
     self->running = run_task_start(self->model, request, path, on_ended, self);
@@ -173,29 +173,53 @@ static void repeat(runner *self) {
     launch(self, &request, true);
 }
 
-// Returns its place. It replaces an earlier description of the same algorithm.
-static guint enter(runner *self, const algorithm_entry *entry) {
+// The place of the first algorithm of that plug-in, or the end of the list.
+static guint find_plugin(const runner *self, const char *path) {
     guint index = 0;
-    while (entry_at(self, index) && algorithm_word(entry_at(self, index)) != algorithm_word(entry))
+    while (entry_at(self, index) && g_strcmp0(entry_at(self, index)->path, path) != 0)
         index++;
-    g_array_set_size(self->algorithms, MAX(self->algorithms->len, index + 1));
-    *entry_at(self, index) = *entry;
-    self->edition++;
     return index;
+}
+
+// The choice stays with its algorithm, or else goes to the first of its plug-in.
+static void replace_plugin(runner *self, const char *path, const GArray *found) {
+    const algorithm_entry chosen = *runner_algorithm(self);
+    guint first = find_plugin(self, path);
+    for (guint index = first; entry_at(self, index); index = find_plugin(self, path))
+        g_array_remove_index(self->algorithms, index);
+    g_array_insert_vals(self->algorithms, first, found->data, found->len);
+    for (guint i = 0; i < found->len; i++)
+        entry_at(self, first + i)->path = g_intern_string(path);
+    self->chosen = first;
+    for (guint i = 0; i < self->algorithms->len; i++) {
+        if (algorithm_word(entry_at(self, i)) == algorithm_word(&chosen))
+            self->chosen = i;
+    }
+    self->edition++;
+}
+
+// Its form stays as it was.
+static void mark_as_broken(runner *self, const char *path, const char *problem) {
+    for (guint i = 0; i < self->algorithms->len; i++) {
+        if (g_strcmp0(entry_at(self, i)->path, path) == 0)
+            entry_at(self, i)->problem = algorithm_entry_broken(path, problem).problem;
+    }
 }
 
 static void on_compiled(void *user, const char *path, const child_outcome *outcome) {
     runner *self = user;
     self->compilations--;
     g_autoptr(GArray) found = algorithm_entries_parse(outcome->output);
-    algorithm_entry entry = algorithm_entry_broken(
-        path, outcome->end == CHILD_CANCELLED ? "Compiling was cancelled." : outcome->messages);
     if (outcome->end == CHILD_DONE && found->len > 0)
-        entry = g_array_index(found, algorithm_entry, 0);
-    entry.path = g_intern_string(path);
-    if (enter(self, &entry) == self->chosen && self->compilations == 0) {
+        replace_plugin(self, path, found);
+    else
+        mark_as_broken(self, path,
+                       outcome->end == CHILD_FAILED      ? outcome->messages
+                       : outcome->end == CHILD_CANCELLED ? "Compiling was cancelled."
+                                                         : "It holds no algorithm.");
+    if (g_strcmp0(runner_algorithm(self)->path, path) == 0 && self->compilations == 0) {
+        viewer_set_news(self->model, NULL);
         tell(self, NULL, NULL, false);
-        viewer_set_news(self->model, entry.problem ? "The plug-in has a problem; see the Run page" : NULL);
         repeat(self);
     }
     viewer_announce(self->model, CHANGED_RUN);
@@ -215,11 +239,10 @@ void runner_choose(runner *self, guint index) {
     self->edition++;
     g_clear_pointer(&self->watch, source_watch_destroy);
     const char *path = runner_algorithm(self)->path;
-    // Choosing it again is no wish to run it, and its source may have changed meanwhile.
-    self->last.algorithm.path = NULL;
+    self->last.algorithm.path = NULL; // compiling it is not to run it
     if (path && has_extension(path, ".c"))
         self->watch = source_watch_create(path, compile_chosen, self);
-    if (path)
+    if (path) // it may have changed while it was not watched
         compile_chosen(self);
     viewer_announce(self->model, CHANGED_RUN);
 }
@@ -228,8 +251,13 @@ static void on_listed(void *user, const char *subject, const child_outcome *outc
     runner *self = user;
     (void)subject;
     g_autoptr(GArray) found = algorithm_entries_parse(outcome->output);
-    for (guint i = 0; i < found->len; i++)
-        enter(self, &g_array_index(found, algorithm_entry, i));
+    const guint opened = self->algorithms->len;
+    for (guint i = 0; i < found->len; i++) {
+        const algorithm_entry *entry = &g_array_index(found, algorithm_entry, i);
+        if (!entry->path || find_plugin(self, entry->path) >= opened)
+            g_array_append_vals(self->algorithms, entry, 1);
+    }
+    self->edition++;
     self->asked_for_list = found->len > 0;
     if (found->len == 0)
         tell(self, "The algorithms could not be listed", outcome->messages, true);
@@ -245,8 +273,10 @@ void runner_list(runner *self) {
 }
 
 void runner_open_plugin(runner *self, const char *path) {
-    algorithm_entry entry = algorithm_entry_broken(path, NULL);
-    runner_choose(self, enter(self, &entry));
+    const algorithm_entry unread = algorithm_entry_broken(path, NULL);
+    if (!entry_at(self, find_plugin(self, path)))
+        g_array_append_val(self->algorithms, unread);
+    runner_choose(self, find_plugin(self, path));
 }
 
 static void on_written(void *user, const char *path, const child_outcome *outcome) {

@@ -11,7 +11,7 @@ from case import WindowCase
 from desktop import Desktop
 
 MODULES = ["navigation_cases", "panel_cases", "file_cases", "filter_cases", "source_cases", "layer_cases",
-           "motion_cases", "scene_cases", "volume_cases", "trace_cases"]
+           "motion_cases", "scene_cases", "volume_cases", "trace_cases", "run_cases"]
 
 
 def load_tests(loader, _found, _pattern):
