@@ -79,6 +79,8 @@ static void record(viewer *model, stp_layer_id old, stp_layer_id id, const char 
         if (strcmp(field, model->color) != 0)
             stp_style_set(&style, "range", "auto", NULL);
     }
+    // The result comes last, so another cloud may now be the first, whose system a command would take.
+    model->lost_a_cloud |= old && model->layers->len > 1;
     result_step *step = g_new(result_step, 1);
     *step = (result_step){id, old, id, .range = {style.range[0], style.range[1]}};
     g_strlcpy(step->color, style.color, sizeof step->color);

@@ -52,7 +52,8 @@ bool results_copy_beside(const viewer *model, const char *scene_path, stp_error 
         if (!is_result(layer.path) || layer.kind == STP_LAYER_MISSING)
             continue;
         g_autofree char *name = name_beside(scene_path, layer.path);
-        g_autofree char *copy = g_build_filename(scene_folder, name, NULL), *folder = g_path_get_dirname(copy);
+        g_autofree char *copy = g_build_filename(scene_folder, name, NULL),
+                        *folder = g_path_get_dirname(copy);
         g_mkdir_with_parents(folder, 0777); // if it fails, copying says so
         if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !duplicate(layer.path, copy, true, error))
             return false;
@@ -105,9 +106,9 @@ void save_result(viewer *model, const char *result, const char *chosen) {
     bool allowed = path && stp_scene_check_output(model->scene, path, &error);
     // Points go through the converter in any case, since a cloud may take too long to copy here.
     if (allowed && (has_extension(result, ".laz") || !has_extension(path, extension)))
-        child_start(model, (child_errand){"Saving the result",
-                                          (const char *[]){"convert", result, "-o", path, NULL},
-                                          .subject = path, on_converted, model});
+        child_start(model,
+                    (child_errand){"Saving the result", (const char *[]){"convert", result, "-o", path, NULL},
+                                   .subject = path, on_converted, model});
     else if (allowed && duplicate(result, path, false, &error))
         announce_saved(model, path);
     else

@@ -48,7 +48,7 @@ static void update(void *user) {
     label_update(self->layer, layer ? layer->name : "");
     label_show_if_any(self->filter, !self->runs->only_shown_points ? ""
                                     : filter                       ? filter
-                                                                   : "All of them: no filter or class hides any");
+                                             : "All of them: no filter or class hides any");
     gtk_widget_set_visible(self->of_reference, algorithm->takes_reference);
     list_references(self, algorithm);
 }
@@ -74,20 +74,21 @@ static void on_reference_filter_typed(GtkEntry *entry, runner *runs) {
 GtkWidget *run_inputs_new(runner *runs, GtkSizeGroup *labels) {
     GtkWidget *column = box_new(GTK_ORIENTATION_VERTICAL, 4, NULL);
     run_inputs *self = widget_state(column, sizeof *self);
-    *self = (run_inputs){
-        .runs = runs,
-        .layer = label_new("", NULL),
-        .only_shown = check_box_new("Only the points that are shown", G_CALLBACK(on_only_shown_toggled), self),
-        .of_reference = box_new(GTK_ORIENTATION_VERTICAL, 4, NULL),
-        .reference = combo_box_new("Reference")};
+    *self = (run_inputs){.runs = runs,
+                         .layer = label_new("", NULL),
+                         .only_shown = check_box_new("Only the points that are shown",
+                                                     G_CALLBACK(on_only_shown_toggled), self),
+                         .of_reference = box_new(GTK_ORIENTATION_VERTICAL, 4, NULL),
+                         .reference = combo_box_new("Reference")};
     gtk_label_set_max_width_chars(GTK_LABEL(self->layer), 1);
     gtk_widget_set_tooltip_text(add_labelled(column, labels, "Runs on", self->layer), "The selected layer");
     gtk_widget_set_tooltip_text(self->only_shown, "Those that pass the filter and the class switches on the "
                                                   "Scene page. The others stay as they are");
     box_add(column, self->only_shown, false);
     self->filter = add_remark(column, "dim-label caption");
-    GtkWidget *where = g_object_new(GTK_TYPE_ENTRY, "width-chars", 4, "placeholder-text", "such as class == 2",
-                                    "tooltip-text", "A filter for the reference, or without one for the layer", NULL);
+    GtkWidget *where =
+        g_object_new(GTK_TYPE_ENTRY, "width-chars", 4, "placeholder-text", "such as class == 2",
+                     "tooltip-text", "A filter for the reference, or without one for the layer", NULL);
     set_accessible_name(where, "Reference filter");
     add_labelled(self->of_reference, labels, "Reference", self->reference);
     add_labelled(self->of_reference, labels, "Its points", where);

@@ -41,7 +41,8 @@ static void on_close(run_output *self) {
 GtkWidget *run_output_new(runner *runs) {
     GtkWidget *pane = box_new(GTK_ORIENTATION_VERTICAL, 2, "run-output background");
     run_output *self = widget_state(pane, sizeof *self);
-    *self = (run_output){runs, pane, label_new("", "heading"), .text = wrapped_label_new("", "monospace caption")};
+    *self = (run_output){runs, pane, label_new("", "heading"),
+                         .text = wrapped_label_new("", "monospace caption")};
     g_object_set(self->text, "selectable", TRUE, "can-focus", FALSE, "yalign", 0.0, NULL);
     GtkWidget *heading = box_new(GTK_ORIENTATION_HORIZONTAL, 2, NULL);
     GtkWidget *copy = icon_button_new("edit-copy-symbolic", "Copy the report");
