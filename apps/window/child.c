@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -18,6 +19,7 @@ typedef struct {
     GString *messages;
     char *last_output;
     double fraction;
+    child_stage *stage;
 } listener;
 
 // A plug-in may print for every point. The start has a compiler's first error, and the end a run's last word.
@@ -39,7 +41,11 @@ static void end_line(listener *self, int stream) {
         g_free(self->last_output);
         self->last_output = g_strdup(line);
     } else if (g_str_has_prefix(line, "progress ")) {
-        self->fraction = g_ascii_strtod(strchr(line, ' '), NULL);
+        char *rest = NULL;
+        self->fraction = g_ascii_strtod(strchr(line, ' '), &rest);
+        g_autofree char *label = g_strstrip(g_utf8_make_valid(rest, -1));
+        if (self->stage)
+            atomic_store(self->stage, g_intern_string(label));
     } else {
         add_message(self, line);
     }
@@ -120,8 +126,10 @@ static void explain_failure(listener *self, int status) {
         g_string_append_printf(self->messages, "It ended with status %d.", WEXITSTATUS(status));
 }
 
-child_outcome child_run(const char *const *arguments, const char *folder, const stp_progress *progress) {
-    listener self = {.pipes = {{-1, POLLIN, 0}, {-1, POLLIN, 0}},
+child_outcome child_run(const char *const *arguments, const char *folder, const stp_progress *progress,
+                        child_stage *stage) {
+    listener self = {.stage = stage,
+                     .pipes = {{-1, POLLIN, 0}, {-1, POLLIN, 0}},
                      .lines = {g_string_new(NULL), g_string_new(NULL)},
                      .messages = g_string_new(NULL)};
     child_outcome outcome = {CHILD_FAILED, NULL, NULL};
@@ -162,7 +170,7 @@ typedef struct {
 
 static void work(void *data, const stp_progress *progress) {
     child_task *self = data;
-    self->outcome = child_run((const char *const *)self->arguments, self->folder, progress);
+    self->outcome = child_run((const char *const *)self->arguments, self->folder, progress, NULL);
 }
 
 static void finish(void *data) {
@@ -180,7 +188,7 @@ static void free_task(void *data) {
 }
 
 void child_start(viewer *model, child_errand errand) {
-    static const task_steps STEPS = {work, finish, free_task};
+    static const task_steps STEPS = {work, finish, free_task, true};
     child_task *self = g_new(child_task, 1);
     *self = (child_task){g_strdupv((char **)errand.arguments), g_strdup(errand.folder),
                          g_strdup(errand.subject), errand.receive, .user = errand.user};

@@ -9,8 +9,13 @@ typedef struct {
     char *messages; // all else that it printed, as UTF-8; after a failure never ""
 } child_outcome;
 
-// Waits for it, so it is not for the main thread. `arguments` end with NULL, and `folder` may be NULL.
-child_outcome child_run(const char *const *arguments, const char *folder, const stp_progress *progress);
+// What it is doing, interned; its progress starts again with each.
+typedef _Atomic(const char *) child_stage;
+
+// Waits for it, so it is not for the main thread. `arguments` end with NULL, and `folder` and `stage`
+// may be NULL.
+child_outcome child_run(const char *const *arguments, const char *folder, const stp_progress *progress,
+                        child_stage *stage);
 void child_outcome_clear(child_outcome *outcome);
 
 // The same as a task. `subject` is copied and handed back, and may be NULL.

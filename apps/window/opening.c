@@ -138,7 +138,7 @@ static void add_input(opening *self, const char *name, bool is_demo) {
 
 static void start(viewer *model, const char *demo, const char *const *paths, const settings *asked,
                   stp_layer_id replaced) {
-    static const task_steps STEPS = {read_inputs, finish, free_opening};
+    static const task_steps STEPS = {read_inputs, finish, free_opening, false};
     if (!demo && !paths[0])
         return;
     opening *self = g_new0(opening, 1);

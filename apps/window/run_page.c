@@ -51,8 +51,11 @@ static void update(void *user) {
                              !obstacle && !algorithm->problem && !runs->running && runs->compilations == 0);
     gtk_widget_set_sensitive(self->save, runner_result(runs) != NULL);
     gtk_widget_set_visible(self->activity, runs->running != NULL);
-    if (runs->running)
-        gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), atomic_load(&runs->running->fraction));
+    if (!runs->running)
+        return;
+    const char *stage = atomic_load(&runs->running->stage);
+    g_object_set(self->bar, "fraction", atomic_load(&runs->running->fraction), "text",
+                 stage ? stage : "Starting", NULL);
 }
 
 static void on_algorithm_chosen(run_page *self) {
@@ -77,7 +80,8 @@ static void add_buttons(run_page *self, window *owner) {
                             G_CALLBACK(ask_to_save_result), owner);
     add_pair(self->details, self->start, self->save);
     self->activity = box_new(GTK_ORIENTATION_HORIZONTAL, 6, NULL);
-    self->bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL);
+    self->bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "show-text", TRUE,
+                             "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     GtkWidget *cancel = button_new("Cancel", NULL, G_CALLBACK(runner_cancel), self->runs);
     add_style_classes(cancel, "compact");
     set_accessible_name(cancel, "Cancel the run");
@@ -109,6 +113,7 @@ GtkWidget *run_page_new(window *owner) {
                         G_CALLBACK(ask_for_new_plugin), owner));
     g_signal_connect_swapped(self->algorithms, "changed", G_CALLBACK(on_algorithm_chosen), self);
     g_signal_connect_swapped(page, "map", G_CALLBACK(runner_list), self->runs);
-    viewer_listen(owner->model, CHANGED_RUN | CHANGED_SCENE | CHANGED_SELECTION, update, self);
+    viewer_listen(owner->model, CHANGED_RUN | CHANGED_TASKS | CHANGED_SCENE | CHANGED_SELECTION, update,
+                  self);
     return page;
 }

@@ -15,13 +15,14 @@ static bool report(void *user, double fraction) {
 static void run_on(run_task *self, const char *input, const stp_progress *progress) {
     g_auto(GStrv) arguments = run_request_arguments(&self->request, self->model, input, self->path);
     child_outcome_clear(&self->outcome);
-    self->outcome = child_run((const char *const *)arguments, NULL, progress);
+    self->outcome = child_run((const char *const *)arguments, NULL, progress, &self->stage);
 }
 
 // The town is the only cloud that has no file.
 static void run_on_demo(run_task *self, const stp_progress *progress) {
     g_autofree char *input = g_strconcat(self->path, ".input.laz", NULL);
-    self->outcome = child_run((const char *[]){"demo", "town", "-o", input, NULL}, NULL, progress);
+    self->outcome =
+        child_run((const char *[]){"demo", "town", "-o", input, NULL}, NULL, progress, &self->stage);
     if (self->outcome.end == CHILD_DONE)
         run_on(self, input, progress);
     g_unlink(input);
@@ -72,7 +73,7 @@ static void free_task(void *data) {
 
 run_task *run_task_start(viewer *model, const run_request *request, char *path,
                          void (*ended)(void *user, run_task *task), void *user) {
-    static const task_steps STEPS = {work, finish, free_task};
+    static const task_steps STEPS = {work, finish, free_task, true};
     run_task *self = g_new0(run_task, 1);
     self->model = model;
     self->request = *request;

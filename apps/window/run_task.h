@@ -11,8 +11,9 @@ typedef struct run_task run_task;
 struct run_task {
     viewer *model;
     run_request request;
-    char *path; // of the result
-    _Atomic double fraction;
+    char *path;              // of the result
+    _Atomic double fraction; // of the stage
+    child_stage stage;
     atomic_bool cancelled;
 
     // These are for `ended`. Unless that sets `taken`, the layer and the file go with the task.

@@ -86,7 +86,7 @@ static void free_saving(void *data) {
 }
 
 static void start(saving *self) {
-    static const task_steps STEPS = {draw_and_write, finish, free_saving};
+    static const task_steps STEPS = {draw_and_write, finish, free_saving, false};
     task_start(self->model, "Saving the picture", &STEPS, self);
 }
 

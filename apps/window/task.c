@@ -3,13 +3,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { PROGRESS_MS = 200 };
+
 typedef struct {
     viewer *model;
     char *title;
     const task_steps *steps;
     void *data;
     pthread_t thread;
-    alarm_clock *done;
+    alarm_clock *done, *progressed;
     _Atomic double fraction;
     atomic_bool cancelled;
 } task;
@@ -17,7 +19,10 @@ typedef struct {
 static bool report(void *user, double fraction) {
     task *self = user;
     atomic_store(&self->fraction, fraction);
-    viewer_refresh_soon(self->model);
+    if (self->steps->elsewhere)
+        alarm_set_once(self->progressed, PROGRESS_MS);
+    else
+        viewer_refresh_soon(self->model);
     return !atomic_load(&self->cancelled);
 }
 
@@ -32,8 +37,13 @@ static void discard(task *self) {
     g_ptr_array_remove(self->model->tasks, self);
     self->steps->free(self->data);
     alarm_destroy(self->done);
+    alarm_destroy(self->progressed);
     g_free(self->title);
     g_free(self);
+}
+
+static void on_progress(void *model) {
+    viewer_announce(model, CHANGED_TASKS);
 }
 
 static void on_done(void *user) {
@@ -52,6 +62,7 @@ bool task_start(viewer *model, const char *title, const task_steps *steps, void 
     self->steps = steps;
     self->data = data;
     self->done = alarm_create(on_done, self);
+    self->progressed = alarm_create(on_progress, model);
     g_ptr_array_add(model->tasks, self);
     int failure = pthread_create(&self->thread, NULL, run, self);
     if (failure) {

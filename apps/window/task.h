@@ -7,6 +7,7 @@ typedef struct {
     void (*work)(void *data, const stp_progress *progress); // on the task's thread
     void (*finish)(void *data);                             // on the main thread, unless the window closes
     void (*free)(void *data);
+    bool elsewhere; // its progress changes nothing in the scene, which then need not be drawn again
 } task_steps;
 
 // `title` reads like "Opening dike.laz". False, after a notice and `free`, if there is no thread for it.

@@ -41,6 +41,7 @@ typedef struct {
     stp_volume_look look;
     GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
     GHashTable *first_poses; // of the shapes, by id
+    GHashTable *results;     // the paths of those that go when the window closes; see results.h
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
@@ -64,8 +65,6 @@ typedef struct {
     // See history.h. The latest of each comes last.
     GQueue done, undone;
     bool gesture_has_step;
-
-    GHashTable *results; // the paths of those that go when the window closes; see results.h
 
     bool used_network;  // a URL has been asked for
     unsigned openings;  // tasks that may still add layers

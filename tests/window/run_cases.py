@@ -93,7 +93,8 @@ class Running(FileCase):
         self.assertEqual([(each["name"], Path(each["file"]).parent.name) for each in scene["layers"]],
                          [("site.las", "work-results")])
         subprocess.run([self.program.with_name("stippel"), "render", "work.stippel", "--size", "64x64",
-                        "--backend", "cpu", "-o", "view.png"], check=True, cwd=self.folder, timeout=PATIENCE_S)
+                        "--backend", "cpu", "-o", "view.png"], check=True, cwd=self.folder,
+                       timeout=PATIENCE_S)
 
     @too_slow_when_sanitized
     def test_saving_a_plugin_runs_it_again_and_its_faults_change_nothing(self):
