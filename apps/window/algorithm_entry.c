@@ -95,8 +95,14 @@ const char *algorithm_word(const algorithm_entry *entry) {
 }
 
 algorithm_product algorithm_product_of(const algorithm_entry *entry) {
-    (void)entry;
-    return (algorithm_product){".laz", PRODUCT_REPLACES_LAYER};
+    if (entry->effects & STP_MAKES_MESH)
+        return (algorithm_product){".ply", PRODUCT_ADDS_LAYER};
+    if (entry->effects & STP_MAKES_LINES)
+        return (algorithm_product){".geojson", PRODUCT_ADDS_LAYER};
+    if (entry->effects & STP_MAKES_RASTER)
+        return (algorithm_product){".tif", PRODUCT_IS_ONLY_A_FILE};
+    return (algorithm_product){".laz", entry->effects & STP_MAKES_CLOUD ? PRODUCT_ADDS_LAYER
+                                                                        : PRODUCT_REPLACES_LAYER};
 }
 
 char *readable_name(const char *name) {

@@ -2,6 +2,7 @@
 
 #include "window/document.h"
 #include "window/results.h"
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -56,14 +57,12 @@ static bool add_files(GString *command, const viewer *model) {
 }
 
 static char *reading_flags(const stp_volume_options *reading) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    add_reading_flags(builder, reading);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
     GString *flags = g_string_new(NULL);
-    char number[STP_NUMBER_TEXT_SIZE];
-    add_flag(flags, "raw", reading->raw);
-    for (int axis = 0; axis < 3 && reading->spacing[0] > 0; axis++)
-        g_string_append_printf(flags, "%s%s", axis == 0 ? " --spacing " : ",",
-                               stp_format_number(number, reading->spacing[axis]));
-    if (reading->series > 0)
-        add_number(flags, "series", reading->series);
+    for (char **word = words; *word; word++)
+        add_word(flags, *word);
     return g_string_free(flags, FALSE);
 }
 

@@ -1,6 +1,7 @@
 #include "window/run_request.h"
 
 #include "stippel/run.h"
+#include "window/volume_text.h"
 
 #include <string.h>
 
@@ -19,7 +20,8 @@ const char *shown_points_filter(const viewer *model) {
 }
 
 bool can_be_reference(const algorithm_entry *algorithm, const stp_layer_info *layer) {
-    return algorithm->takes_reference && layer->path[0] && layer->kind == STP_LAYER_POINTS;
+    return algorithm->takes_reference && layer->path[0] &&
+           (layer->kind == STP_LAYER_POINTS || layer->kind == STP_LAYER_MESH);
 }
 
 static bool is_turned_or_scaled(const viewer *model, const stp_layer_info *layer) {
@@ -44,9 +46,35 @@ static char *pose_obstacle(const run_request *self, const viewer *model, const s
                            layer->name, turned ? "turned or scaled" : "moved");
 }
 
-char *run_request_obstacle(const run_request *self, const viewer *model) {
+// A mesh states no system: the view takes it to be in the scene's, and the child in the input's.
+static bool may_misplace_mesh(const run_request *self, const viewer *model) {
+    if (!(self->algorithm.effects & STP_MAKES_MESH) && self->reference.kind != STP_LAYER_MESH)
+        return false;
+    for (guint i = 0; self->input.crs[0] && i < model->layers->len; i++) {
+        const stp_layer_info *other = viewer_layer(model, i);
+        if (other->kind == STP_LAYER_POINTS && other->crs[0] && strcmp(other->crs, self->input.crs) != 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *input_obstacle(const run_request *self, const viewer *model) {
+    // A volume has no points to write to, so only what makes something new can take one.
+    if (self->input.kind == STP_LAYER_VOLUME && self->algorithm.effects & STP_MAKES_PRODUCT)
+        return g_hash_table_contains(model->readings, GUINT_TO_POINTER(self->input.id))
+                   ? NULL
+                   : "This volume came with a scene or a demo. Open its own file to run on it.";
     if (!self->input.id || self->input.kind != STP_LAYER_POINTS)
-        return g_strdup("Select a point cloud in the list of layers.");
+        return "Select a point cloud in the list of layers.";
+    if (may_misplace_mesh(self, model))
+        return "The clouds are in different coordinate systems, and a mesh states none. Open this cloud "
+               "without the others.";
+    return NULL;
+}
+
+char *run_request_obstacle(const run_request *self, const viewer *model) {
+    if (input_obstacle(self, model))
+        return g_strdup(input_obstacle(self, model));
     if (self->algorithm.needs_reference && !self->reference.id)
         return g_strdup("Choose a reference layer.");
     for (size_t i = 0; self->algorithm.parameters[i].name; i++) {
@@ -113,6 +141,7 @@ char **run_request_arguments(const run_request *self, const viewer *model, const
                             NULL);
     for (size_t i = 0; self->algorithm.parameters[i].name; i++)
         add_parameter(words, &self->algorithm.parameters[i], self->texts[i]);
+    add_reading_flags(words, &self->reading);
     add_flag(words, "where", self->where);
     add_flag(words, "reference", self->reference.id ? self->reference.path : NULL);
     add_flag(words, "reference-where", self->reference_where);

@@ -8,6 +8,7 @@ typedef struct {
     algorithm_entry algorithm;
     const char *texts[STP_MOST_PARAMETERS]; // interned; NULL for the usual one
     stp_layer_info input, reference;        // the second has the id 0 if there is none
+    stp_volume_options reading;             // of an input that is a volume
     const char *where, *reference_where;    // interned; NULL for all points
 } run_request;
 

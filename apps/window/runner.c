@@ -72,6 +72,8 @@ static run_request present_request(const runner *self) {
                          *reference = viewer_find(self->model, self->reference);
     if (input)
         request.input = *input;
+    request.reading = viewer_reading(self->model, request.input.id);
+    request.where = request.input.kind == STP_LAYER_POINTS ? request.where : NULL;
     if (reference && can_be_reference(&request.algorithm, reference))
         request.reference = *reference;
     request.reference_where = request.algorithm.takes_reference ? self->reference_where : NULL;
@@ -167,6 +169,7 @@ static void repeat(runner *self) {
     if (!wanted || self->running)
         return;
     request.input = self->last.input;
+    request.reading = self->last.reading;
     request.where = self->last.where;
     if (request.algorithm.takes_reference && self->last.reference.id)
         request.reference = self->last.reference;

@@ -43,3 +43,16 @@ char *describe_voxel_at(stp_scene *scene, stp_layer_id id, const double position
     return g_strdup_printf("Value %s at voxel %d, %d, %d", value, voxel.index[0], voxel.index[1],
                            voxel.index[2]);
 }
+
+void add_reading_flags(GStrvBuilder *words, const stp_volume_options *reading) {
+    char numbers[3][STP_NUMBER_TEXT_SIZE];
+    for (int axis = 0; axis < 3; axis++)
+        stp_format_number(numbers[axis], reading->spacing[axis]);
+    g_autofree char *spacing = g_strjoin(",", numbers[0], numbers[1], numbers[2], NULL);
+    if (reading->raw)
+        g_strv_builder_add_many(words, "--raw", reading->raw, NULL);
+    if (reading->spacing[0] > 0)
+        g_strv_builder_add_many(words, "--spacing", spacing, NULL);
+    if (reading->series > 0)
+        g_strv_builder_add_many(words, "--series", stp_format_number(numbers[0], reading->series), NULL);
+}
