@@ -90,8 +90,10 @@ static bool show_result(runner *self, const run_task *task) {
     viewer *model = self->model;
     const algorithm_entry *algorithm = &task->request.algorithm;
     const stp_layer_info *input = viewer_find(model, task->request.input.id);
-    const stp_layer_info *earlier = self->repeating ? viewer_find(model, self->last_result) : NULL;
     bool replaces = algorithm_product_of(algorithm).use == PRODUCT_REPLACES_LAYER;
+    // A plug-in may have been changed to make something else.
+    const stp_layer_info *earlier =
+        replaces == self->last_replaced ? viewer_find(model, self->last_result) : NULL;
     if (replaces && !earlier && !input)
         return false;
     if (!earlier && !replaces) {
@@ -103,6 +105,7 @@ static bool show_result(runner *self, const run_task *task) {
         self->reference = self->reference == old ? task->layer : self->reference;
     }
     self->last_result = task->layer;
+    self->last_replaced = replaces;
     return true;
 }
 
@@ -129,7 +132,6 @@ static void on_ended(void *user, run_task *task) {
 
 static void launch(runner *self, const run_request *request, bool repeating) {
     self->last = *request;
-    self->repeating = repeating;
     self->last_result = repeating ? self->last_result : 0;
     g_clear_pointer(&self->unshown_result, g_free);
     g_autofree char *obstacle = run_request_obstacle(request, self->model);

@@ -20,7 +20,8 @@ typedef struct {
     const char *reference_where; // interned, or NULL
 
     run_task *running;
-    bool repeating, repeats_next; // on the last input, in place of the last result
+    bool repeats_next;  // on the last input, in place of the last result
+    bool last_replaced; // that result replaced its layer, and was not added
     run_request last;
     stp_layer_id last_result;
     char *unshown_result; // the last one, if it is no layer
