@@ -1,6 +1,8 @@
 #include "window/render_command.h"
 
 #include "window/document.h"
+#include "window/results.h"
+#include "window/volume_text.h"
 #include "window/widgets.h"
 
 #include <math.h>
@@ -55,14 +57,12 @@ static bool add_files(GString *command, const viewer *model) {
 }
 
 static char *reading_flags(const stp_volume_options *reading) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    add_reading_flags(builder, reading);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
     GString *flags = g_string_new(NULL);
-    char number[STP_NUMBER_TEXT_SIZE];
-    add_flag(flags, "raw", reading->raw);
-    for (int axis = 0; axis < 3 && reading->spacing[0] > 0; axis++)
-        g_string_append_printf(flags, "%s%s", axis == 0 ? " --spacing " : ",",
-                               stp_format_number(number, reading->spacing[axis]));
-    if (reading->series > 0)
-        add_number(flags, "series", reading->series);
+    for (char **word = words; *word; word++)
+        add_word(flags, *word);
     return g_string_free(flags, FALSE);
 }
 
@@ -190,6 +190,7 @@ void copy_render_command(const view *shown) {
         add_number(command, "samples", model->frame.samples_wanted);
     add_flag(command, "backend", BACKENDS[model->given.backend]);
     g_string_append(command, " -o view.png");
+    results_keep_shown(model); // the command names them
     copy_to_clipboard(command->str);
     viewer_set_news(model, plain ? "Copied the render command"
                                  : "Copied the render command, for a snapshot of the scene");

@@ -19,6 +19,7 @@ typedef enum {
     CHANGED_DOCUMENT = 1 << 10,
     CHANGED_FIRST_VIEW = 1 << 11, // a scene file has brought its own
     CHANGED_RAW_FILES = 1 << 12,
+    CHANGED_RUN = 1 << 13, // see runner.h
 } change;
 
 // What a left drag does.
@@ -40,6 +41,7 @@ typedef struct {
     stp_volume_look look;
     GHashTable *readings;    // the stp_volume_options that layers were opened with, by id
     GHashTable *first_poses; // of the shapes, by id
+    GHashTable *results;     // the paths of those that go when the window closes; see results.h
     drag_tool tool;
     char color[STP_NAME_SIZE]; // the style's colour, with "auto" resolved
     // The last filter that was accepted. The style goes without it while no layer has one of its fields.
