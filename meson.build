@@ -25,7 +25,8 @@ cli = executable('stippel', cli_sources, plugin_examples, dependencies: [app_bas
                  link_depends: [dicom_decoder, plugin_reader])
 if window_sources.length() > 0
   window = executable('stippel-window', window_sources,
-                      dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('threads')])
+                      dependencies: [app_base, dependency('gtk+-3.0', version: '>=3.24'), dependency('jansson'),
+                                     dependency('threads')])
 endif
 
 if get_option('tests')
