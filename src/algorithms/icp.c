@@ -11,6 +11,8 @@
 
 enum { PATCH_POINTS = 16, TASK_POINTS = 512, FREEDOMS = 6 };
 static const double NARROWING = 0.7, TUKEY_WIDTH_IN_MEDIANS = 4.685 * 1.4826;
+// A residual beyond this share of the width pulls no harder, or a changed rim would tilt the whole its way.
+static const double FULL_PULL = 0.03;
 static const double LEAST_WIDTH = 1e-6;    // as a share of the points' radius
 static const double TOLERATED_TILT = 1e-3; // the variance of a normal at which its weight is halved
 static const double LEAST_FIRMNESS = 1e-5; // the mean square of what a unit of motion does to the residuals
@@ -150,7 +152,8 @@ static int solve(const fitting *fit, const residuals *now, double width, double 
         if (!(fabs(own->residual) < width))
             continue;
         const double inside = 1 - own->residual * own->residual / (width * width),
-                     weight = inside * inside / (1 + own->tilt / TOLERATED_TILT);
+                     weight = inside * inside / (1 + own->tilt / TOLERATED_TILT) /
+                              (1 + fabs(own->residual) / (FULL_PULL * width));
         double lever[3], slopes[FREEDOMS];
         affine_apply(&fit->motion, fit->points[i], lever);
         for (int axis = 0; axis < 3; axis++)
