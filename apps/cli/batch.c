@@ -147,9 +147,9 @@ static char *claim_text(const batch *self, const char *output) {
 static bool is_finished(const batch *self, size_t tile) {
     g_autofree char *path = claim_path(self, tile),
                     *output = g_build_filename(self->folder, self->names->pdata[tile], NULL),
-                    *unchanged = claim_text(self, output), *claim = NULL;
+                    *wanted = claim_text(self, output), *claim = NULL;
     return g_file_test(output, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &claim, NULL, NULL) &&
-           g_str_has_prefix(claim, g_checksum_get_string(self->job)) && strcmp(claim, unchanged) != 0;
+           strcmp(claim, wanted) == 0;
 }
 
 int batch_plan(batch *self, char *const *paths, stp_source *const *sources, size_t count, const char *folder,
@@ -175,18 +175,26 @@ static bool make_folder_for(const char *path) {
     return g_mkdir_with_parents(folder, 0777) == 0;
 }
 
+static bool refuse_folder(const batch *self, const char *cause, stp_error *error) {
+    *error = (stp_error){.code = STP_ERROR_IO};
+    g_snprintf(error->message, sizeof error->message, "%s: cannot write: %s", self->folder, cause);
+    return false;
+}
+
 char *batch_begin_tile(const batch *self, size_t tile, stp_error *error) {
     g_autofree char *path = claim_path(self, tile),
-                    *output = g_build_filename(self->folder, self->names->pdata[tile], NULL),
-                    *claim = claim_text(self, output);
+                    *output = g_build_filename(self->folder, self->names->pdata[tile], NULL);
+    const bool ready = make_folder_for(path) && make_folder_for(output)
+                           ? stp_check_writable(output, error)
+                           : refuse_folder(self, g_strerror(errno), error);
+    return ready ? g_steal_pointer(&output) : NULL;
+}
+
+bool batch_finish_tile(const batch *self, size_t tile, const char *output, stp_error *error) {
+    g_autofree char *path = claim_path(self, tile), *claim = claim_text(self, output);
     g_autoptr(GError) failure = NULL;
-    if (make_folder_for(path) && make_folder_for(output) &&
-        g_file_set_contents_full(path, claim, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure))
-        return stp_check_writable(output, error) ? g_steal_pointer(&output) : NULL;
-    *error = (stp_error){.code = STP_ERROR_IO};
-    g_snprintf(error->message, sizeof error->message, "%s: cannot write: %s", self->folder,
-               failure ? failure->message : g_strerror(errno));
-    return NULL;
+    return g_file_set_contents_full(path, claim, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure) ||
+           refuse_folder(self, failure->message, error);
 }
 
 void batch_report(const batch *self) {

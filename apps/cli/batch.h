@@ -38,6 +38,8 @@ static inline size_t batch_tile(const batch *self, size_t turn) {
     return g_array_index(self->turns, size_t, turn);
 }
 
-// Returns the path to write, which counts as finished once it has been replaced. Free it with g_free.
+// Returns the path to write. Free it with g_free.
 char *batch_begin_tile(const batch *self, size_t tile, stp_error *error);
+// The tile counts as finished for as long as that file stays as it is.
+bool batch_finish_tile(const batch *self, size_t tile, const char *output, stp_error *error);
 void batch_report(const batch *self);

@@ -119,7 +119,8 @@ int render_tile_by_tile(batch *tiles, char **paths, const char *folder, const op
     for (size_t turn = 0; done && turn < tiles->turns->len; turn++) {
         progress_bar_show(&bar, (double)turn / tiles->turns->len);
         g_autofree char *path = batch_begin_tile(tiles, batch_tile(tiles, turn), &error);
-        done = path && draw_tile(&whole, sources->pdata[batch_tile(tiles, turn)], path, &error);
+        done = path && draw_tile(&whole, sources->pdata[batch_tile(tiles, turn)], path, &error) &&
+               batch_finish_tile(tiles, batch_tile(tiles, turn), path, &error);
     }
     progress_bar_clear(&bar);
     if (!done)

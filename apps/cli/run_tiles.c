@@ -25,7 +25,8 @@ static bool write_tiles(const batch *tiles, stp_pipeline *pipeline, run_report *
         stp_convert_result result;
         progress_bar_show(&report->bar, (double)turn / tiles->turns->len);
         g_autofree char *path = batch_begin_tile(tiles, tile, error);
-        if (!path || !stp_pipeline_write(pipeline, tile, 1, path, &result, error))
+        if (!path || !stp_pipeline_write(pipeline, tile, 1, path, &result, error) ||
+            !batch_finish_tile(tiles, tile, path, error))
             return false;
         if (result.note[0]) {
             progress_bar_clear(&report->bar);

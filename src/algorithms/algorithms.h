@@ -3,6 +3,8 @@
 
 #include "stippel/algorithm.h"
 
+#define CLASSIFIED_GROUND "class == 2 && withheld == 0"
+
 extern const stp_algorithm NORMALS_ALGORITHM, OUTLIERS_ALGORITHM;
 extern const stp_algorithm ALIGN_ALGORITHM, DISTANCE_ALGORITHM, SURFACE_ALGORITHM;
 extern const stp_algorithm GROUND_ALGORITHM, HEIGHT_ALGORITHM, THIN_ALGORITHM;

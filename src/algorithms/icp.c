@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { PATCH_POINTS = 16, TASK_POINTS = 512, FREEDOMS = 6 };
+static const double HARMLESS_M = 0.01;
 static const double NARROWING = 0.7, TUKEY_WIDTH_IN_MEDIANS = 4.685 * 1.4826;
 // A residual beyond this share of the width pulls no harder, or a changed rim would tilt the whole its way.
 static const double FULL_PULL = 0.03;
@@ -32,7 +33,7 @@ typedef struct {
     const double (*points)[3];
     size_t count;
     double reach;
-    affine motion;
+    affine motion, back;
     match *matches;
     double *sizes; // of the residuals
 } fitting;
@@ -43,7 +44,18 @@ typedef struct {
     double middle[3], radius; // of the matched points
 } residuals;
 
-static void find_patch(stp_tile *tile, const double at[3], double reach, match *out) {
+// Where the input has points much nearer to a patch than this one, this one lies beyond the reference.
+static bool has_nearer_partner(stp_tile *tile, const fitting *fit, stp_neighbor nearest, double radius) {
+    const double much_nearer = (nearest.distance - radius) / 2;
+    double place[3];
+    affine_apply(&fit->back, (double[3]){nearest.x, nearest.y, nearest.z}, place);
+    return much_nearer > 0 &&
+           stp_find(tile, (stp_query){STP_INPUT, 1, much_nearer, false}, place[0], place[1], place[2]).count >
+               0;
+}
+
+static void find_patch(stp_tile *tile, const fitting *fit, const double at[3], match *out) {
+    const double reach = fit->reach;
     const stp_neighbors near =
         stp_find(tile, (stp_query){STP_REFERENCE, PATCH_POINTS, 3 * reach, false}, at[0], at[1], at[2]);
     const fitted_plane plane = fit_plane(near);
@@ -60,6 +72,8 @@ static void find_patch(stp_tile *tile, const double at[3], double reach, match *
         for (int axis = 0; axis < 3; axis++)
             out->neighbors[i][axis] =
                 (float)((double[3]){near.at[i].x, near.at[i].y, near.at[i].z}[axis] - plane.middle[axis]);
+    if (has_nearer_partner(tile, fit, near.at[0], out->radius))
+        out->count = 0;
 }
 
 static double square_across(const double offset[3], const double normal[3]) {
@@ -69,11 +83,11 @@ static double square_across(const double offset[3], const double normal[3]) {
 
 // The plane goes through the nearest point, since the middle of a curved patch lies off the surface. A point
 // beside its patch is beyond the reference's edge.
-static double residual_to_cloud(stp_tile *tile, const double at[3], double reach, match *own) {
-    double offset[3], least = reach * reach, residual = NAN;
+static double residual_to_cloud(stp_tile *tile, const fitting *fit, const double at[3], match *own) {
+    double offset[3], least = fit->reach * fit->reach, residual = NAN;
     vector_subtract(offset, at, own->asked_at);
     if (!(vector_length(offset) < own->holds_for))
-        find_patch(tile, at, reach, own);
+        find_patch(tile, fit, at, own);
     vector_subtract(offset, at, own->middle);
     if (square_across(offset, own->normal) > own->radius * own->radius)
         return NAN;
@@ -105,7 +119,7 @@ static bool match_some(stp_tile *tile, size_t task, void *user) {
         affine_apply(&fit->motion, fit->points[i], at);
         fit->matches[i].residual = tile->run->reference_is_mesh
                                        ? residual_to_mesh(tile->run, at, fit->reach, &fit->matches[i])
-                                       : residual_to_cloud(tile, at, fit->reach, &fit->matches[i]);
+                                       : residual_to_cloud(tile, fit, at, &fit->matches[i]);
     }
     return true;
 }
@@ -116,6 +130,7 @@ static int smallest_first(const void *first, const void *second) {
 }
 
 static bool match_all(const stp_run *run, fitting *fit, residuals *out) {
+    fit->back = affine_invert(&fit->motion);
     if (!stp_spread(run, (fit->count + TASK_POINTS - 1) / TASK_POINTS, match_some, fit))
         return false;
     double squares = 0, spread = 0, mean[3] = {0}, offset[3];
@@ -216,6 +231,11 @@ static bool iterate(const stp_run *run, fitting *fit, int most_rounds) {
                         "the input and the reference do not overlap within %g m; give --pairs to bring them "
                         "together, or a larger --max-distance",
                         fit->reach);
+    if (now.median > 2 * before.median + HARMLESS_M)
+        return stp_fail(run,
+                        "the fit moves the points away from the reference, from %.2g m to %.2g m; pick areas "
+                        "that both cover and that are unchanged with --crop or --where",
+                        before.median, now.median);
     stp_report(run, "sampled", (double)fit->count);
     stp_report(run, "matched", (double)now.count);
     stp_report(run, "iterations", rounds);
@@ -240,7 +260,7 @@ bool fit_closest_points(const stp_run *run, const double (*points)[3], size_t co
                    count,
                    reach,
                    *motion,
-                   calloc(count + 1, sizeof *fit.matches),
+                   .matches = calloc(count + 1, sizeof *fit.matches),
                    calloc(count + 1, sizeof *fit.sizes)};
     const bool done =
         fit.matches && fit.sizes ? iterate(run, &fit, rounds) : stp_fail(run, "not enough memory");

@@ -2,6 +2,8 @@
 // too few neighbours within a radius.
 #include "algorithms/algorithms.h"
 
+#include <stdlib.h>
+
 enum { NEIGHBORS, SIGMA, RADIUS, LEAST, DROP };
 enum { CLASS, SPACING };
 enum { NOISE_CLASS = 7 };
@@ -40,6 +42,11 @@ static bool by_radius(const stp_run *run) {
 }
 
 static bool begin(stp_run *run) {
+    for (size_t i = NEIGHBORS; i <= LEAST; i++)
+        if (i != RADIUS && (i == LEAST) != by_radius(run) &&
+            run->values[i] != strtod(PARAMETERS[i].usual, NULL))
+            return stp_fail(run, "--%s %s --radius", PARAMETERS[i].name,
+                            i == LEAST ? "needs" : "has no meaning with");
     run->needs_all = !by_radius(run);
     run->margin = by_radius(run) ? run->values[RADIUS] : 0;
     return true;

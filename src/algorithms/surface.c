@@ -52,4 +52,4 @@ const stp_algorithm SURFACE_ALGORITHM = {"surface",
                                          .reduce = reduce,
                                          .end_pass = end_pass,
                                          .takes_volume = true,
-                                         .usual_where = "class == 2"};
+                                         .usual_where = CLASSIFIED_GROUND};

@@ -6,11 +6,12 @@
 
 enum { NOISE_REACH = 5, NOISE_WITNESSES = 8, NOISE_COMPANY = 2 };
 static const float NOISE_DEPTH_M = 1;
-// Kerbs and furrows are no objects.
-static const float ROUGHNESS_M = 0.1F;
+// Kerbs and furrows are no objects. These two lie between the heights that files store, so rounding tips no
+// tie.
+static const float ROUGHNESS_M = 0.1005F;
 // A slope is followed for so many cells, while its rise changes by less than this from one to the next.
 enum { REGAIN_ROUNDS = 8 };
-static const float REGAIN_M = 0.1F;
+static const float REGAIN_M = 0.1005F;
 
 // Hardly any of the cells around are as low. It takes a wide look, as ground is rare under dense trees.
 static bool is_low_noise(raster heights, int x, int y) {

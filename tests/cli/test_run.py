@@ -1,7 +1,8 @@
 """The host of algorithms, through outliers and normals."""
 import numpy as np
 
-from support import FAILED, USAGE, las, too_slow_when_sanitized
+from support import FAILED, USAGE, las, systems, too_slow_when_sanitized
+from support.comparing import FEET
 from support.runs import HostCase, all_distances
 
 NORMALS = "normal_x", "normal_y", "normal_z", "planarity", "verticality"
@@ -105,6 +106,29 @@ class Host(HostCase):
         self.run_steps("normals", "a.las", "--neighbors", 5, "-o", "d.las")
         self.assert_records("c.las", self.written("d.las", *NORMALS))
 
+    def test_withheld_points_are_no_ground(self):
+        records = las.points([*las.grid(10, 1), (0.2, 0.2, -30)], code=2)
+        records["flags"][-1] |= 4
+        numbers = self.run_steps("height", self.write("a.las", las.file(records)))
+        self.assertEqual((round(numbers["lowest_m"], 3), round(numbers["highest_m"], 3)), (-30, 0))
+
+    def test_a_field_of_a_like_name_is_kept(self):
+        records = las.scrambled(200, 7, [("NormalX", "<f4"), ("planarity", "u1")])
+        self.write("a.las", las.file(records, vlrs=[las.extra_bytes(las.extra_field("NormalX", 9),
+                                                                    las.extra_field("planarity", 1))]))
+        self.assertIn('"old_NormalX"', self.stippel("run", "normals", "a.las", "-o", "b.las").stderr)
+        found = np.frombuffer(self.records("b.las").stdout,
+                              [("own", f"V{records.itemsize}"), ("new", "<f4", 5)])
+        self.assertEqual(found["own"].tobytes(), records.tobytes())
+        self.assertTrue(((found["new"][:, 3] > 0) & (found["new"][:, 3] < 1)).all())
+
+    def test_a_file_without_a_system_takes_the_others_units_in_any_order(self):
+        records = las.hills(500)
+        files = (self.write("bare.las", las.file(records[:250])),
+                 self.write("feet.las", systems.file(records["xyz"][250:] * las.SCALE, FEET)))
+        self.assertAlmostEqual(self.run_steps("outliers", *files)["mean_spacing_m"],
+                               self.run_steps("outliers", *files[::-1])["mean_spacing_m"], 4)
+
     def test_mistakes_are_named_and_nothing_is_written(self):
         self.write("a.las", las.file(las.hills(50)))
         before = self.files()
@@ -114,6 +138,7 @@ class Host(HostCase):
                                          (("normals", "a.las", "--radius", "3 yards"), USAGE, "length"),
                                          (("normals", "a.las", "--where", "size > 1"), USAGE, "size"),
                                          (("normals", "a.las", "--then"), USAGE, "--then"),
+                                         (("outliers", "a.las", "--min-neighbors", 5), FAILED, "--radius"),
                                          (("normals", "gone.las"), FAILED, "gone.las"),
                                          (("normals", "a.las", "-o", "a.las"), USAGE, "one of the inputs"),
                                          (("normals", "a.las", "--shard", "1/2"), USAGE, "folder")):

@@ -37,6 +37,12 @@ class Align(RunCase):
         files = self.cloud("a.las", points + (0.2, 0.1, 0.1)), self.cloud("b.las", scattered(3000, hills))
         self.assert_near(self.aligned(*files, "--where", f"x < {PLACE[0] - 6}"), points, 0.002)
 
+    def test_what_lies_beyond_a_small_reference_does_not_pull(self):
+        crowns = np.random.default_rng(1).uniform(0, 6, 8000)
+        points = scattered(8000, lambda x, y: hills(x, y) + crowns * (np.hypot(x, y) > 5))
+        part = points[np.abs(points[:, :2]).max(axis=1) < 5]
+        self.assert_near(self.aligned(self.cloud("a.las", points), self.cloud("b.las", part)), points, 0.002)
+
     def test_flat_ground_does_not_slide(self):
         noise = np.random.default_rng(1).normal(0, 0.02, (2, 3000))
         points = scattered(3000, lambda x, y: noise[0])

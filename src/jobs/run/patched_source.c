@@ -1,8 +1,9 @@
 #include "jobs/run/patched_source.h"
 
 #include "base/text.h"
+#include "formats/las/las.h"
 
-enum { MOST_NAME_BYTES = 32, FAR_STEPS = 1 << 27 };
+enum { FULLEST_FORMAT = 10, MOST_NAME_BYTES = 32, FAR_STEPS = 1 << 27 };
 
 typedef struct {
     stp_source base;
@@ -177,10 +178,29 @@ static void set_motion(patched_source *source, const affine *motion) {
     base->has_hierarchy = false;
 }
 
+// An extra field that is spelt or stored otherwise is not an earlier run's, and is kept.
+static void set_aside_namesakes(patched_source *source, const stp_field_use *use) {
+    schema standard = {0};
+    las_add_fields(&standard, FULLEST_FORMAT);
+    const bool is_own = !(use->use & (STP_READ | STP_TEMPORARY)) && !schema_find(&standard, use->name);
+    schema_free(&standard);
+    schema *layout = &source->base.layout;
+    for (field *old; is_own && (old = (field *)schema_find(layout, use->name));) {
+        if (strcmp(old->name, use->name) == 0 && (old->type >= TYPE_F32 || declared_type(use) < TYPE_F32))
+            return;
+        g_autofree char *name = g_strconcat("old_", old->name, NULL),
+                        *note = g_strdup_printf("%s: its own field \"%s\" is kept as \"%s\"",
+                                                source->base.name, old->name, name);
+        workshop_note(source->shop, note);
+        text_copy(old->name, MOST_NAME_BYTES + 1, name, SIZE_MAX);
+    }
+}
+
 static bool add_fields(patched_source *source) {
     schema *layout = &source->base.layout;
     for (size_t i = 0; i < source->layout->field_count; i++) {
         const stp_field_use *use = &source->layout->uses[source->layout->fields[i].slot];
+        set_aside_namesakes(source, use);
         if (use->use & STP_TEMPORARY || schema_find(layout, use->name))
             continue;
         if (strlen(use->name) > MOST_NAME_BYTES ||

@@ -3,6 +3,7 @@
 #include "scene/placement.h"
 
 enum { SPILLED_BYTES_PER_POINT = 32 };
+static const double MOST_SCALE_ERROR = 0.01;
 static const uint64_t MOST_MADE_BYTES_PER_THREAD = 96 << 20;
 
 static bool pass_progress(void *user, double fraction) {
@@ -14,7 +15,21 @@ static bool pass_progress(void *user, double fraction) {
     return (goes_on || workshop_fail(shop, &error)) && !shop->failed;
 }
 
-static void choose_space(workshop *shop) {
+// Degrees become metres by one scale, which holds only near its latitude.
+static void check_latitudes(workshop *shop, stp_source *const *sources, size_t count) {
+    const double own = shop->first->first_point[1];
+    for (size_t i = 0; i < count; i++) {
+        const double other = sources[i]->first_point[1];
+        if (sources[i]->points > 0 && fabs(other) <= 90 &&
+            fabs(cos(other * G_PI / 180) / cos(own * G_PI / 180) - 1) > MOST_SCALE_ERROR)
+            workshop_fail_with(shop, STP_ERROR_FORMAT,
+                               "%s: it is in degrees, and too far north or south of %s to share a scale; "
+                               "run them apart, or convert them to a projected system",
+                               sources[i]->name, shop->first->name);
+    }
+}
+
+static void choose_space(workshop *shop, stp_source *const *sources, size_t count) {
     scene_frame frame = {0};
     frame_reset(&frame);
     frame_adopt(&frame, shop->first);
@@ -27,7 +42,14 @@ static void choose_space(workshop *shop) {
         finest = fmin(finest, fabs(shop->first->layout.fields[axis].scale) * shop->factor[axis]);
     }
     shop->rounder = ldexp(1.5, ilogb(fmax(finest, 1e-30)) - 6 + 52);
+    if (frame.system.degrees)
+        check_latitudes(shop, sources, count);
     frame_free(&frame);
+}
+
+// A file that names no system is taken to be in that of the others.
+static int fitness_to_lead(stp_source *source) {
+    return source->points == 0 ? 0 : stp_source_crs(source).name[0] ? 2 : 1;
 }
 
 // The memory is shared out as a quarter each for held columns, spilled rows and what is made from them.
@@ -37,11 +59,13 @@ void workshop_init(workshop *shop, stp_context *context, stp_source *const *sour
                        .lock = PTHREAD_MUTEX_INITIALIZER, .factor = {1, 1, 1}};
     uint64_t points = 0;
     for (size_t i = count; i-- > 0;) {
-        shop->first = !shop->first || sources[i]->points > 0 ? sources[i] : shop->first;
+        shop->first = !shop->first || fitness_to_lead(sources[i]) >= fitness_to_lead(shop->first)
+                          ? sources[i]
+                          : shop->first;
         points = options->tile_by_tile ? MAX(points, 9 * sources[i]->points) : points + sources[i]->points;
     }
     if (shop->first)
-        choose_space(shop);
+        choose_space(shop, sources, count);
     spill_store_init(&shop->spills, context, context->memory_bytes / 4, points * SPILLED_BYTES_PER_POINT);
     memo_init(&shop->made, MIN(context->memory_bytes / 4,
                                MOST_MADE_BYTES_PER_THREAD * (uint64_t)pool_size(context->workers)));
