@@ -199,6 +199,15 @@ static int draw_tiles(render_job *job) {
                                size);
 }
 
+static bool names_result(const char *output) {
+    return stp_names_picture(output) || stp_names_float_picture(output) || stp_names_video(output) ||
+           has_extension(output, ".stippel");
+}
+
+static bool names_tiles(const char *output) {
+    return names_folder(output) && (g_str_has_suffix(output, "/") || !names_result(output));
+}
+
 static bool leaves_top_view(const settings *chosen) {
     return chosen->has_camera || chosen->roll_degrees != 0 || !isnan(chosen->style.grids[0]) ||
            (chosen->view != STP_VIEW_COUNT && chosen->view != STP_VIEW_TOP);
@@ -207,14 +216,13 @@ static bool leaves_top_view(const settings *chosen) {
 // Returns an exit status.
 static int check_output_name(const render_job *job) {
     const char *output = job->output;
-    if (names_folder(output))
+    if (names_tiles(output))
         return job->demo || film_is_wanted(&job->motion) || leaves_top_view(&job->chosen)
                    ? print_usage_error("%s: a folder gets a map of each tile from above, so it takes no "
                                        "demo, film or camera",
                                        output)
                    : EXIT_SUCCESS;
-    if (output && !stp_names_picture(output) && !stp_names_float_picture(output) &&
-        !stp_names_video(output) && !has_extension(output, ".stippel"))
+    if (output && !names_result(output))
         return print_usage_error(
             "%s: the name has to end in .png, .jpg or .ppm for pictures, .tif, .exr, .pfm or .hdr for "
             "floats, .mp4, .mov, .mkv, .webm or .gif for a video, .stippel for the scene, or / for tiles",
@@ -223,7 +231,7 @@ static int check_output_name(const render_job *job) {
 }
 
 static int run(render_job *job) {
-    const bool tiled = names_folder(job->output),
+    const bool tiled = names_tiles(job->output),
                saves_scene = !tiled && job->output && has_extension(job->output, ".stippel");
     int status = check_output_name(job);
     if (status != EXIT_SUCCESS)

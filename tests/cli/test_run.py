@@ -74,7 +74,7 @@ class Normals(HostCase):
         foot = 0.3048
         for system, unit, steps in (("EPSG:2992", "ft", [1 / foot] * 3),
                                     ("EPSG:2992", "m", [1 / foot, 1 / foot, 1]),
-                                            ("EPSG:4326", "m", [1 / 111319.49, 1 / 110574.28, 1])):
+                                    ("EPSG:4326", "m", [1 / 111319.49, 1 / 110574.28, 1])):
             content = las.patched(las.file(records), 131, "3d", *np.multiply(steps, las.SCALE))
             self.run_steps("normals", self.write("c.las", content), "--crs", system, "--z-unit", unit,
                            "--radius", 6, "-o", "d.las")

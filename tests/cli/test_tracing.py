@@ -174,7 +174,7 @@ class Running(RayCase):
         self.assertLess(np.nanmax(abs(from_afar - 5000)), 0.6)
 
     def test_an_output_that_cannot_be_written_fails_before_the_tracing(self):
-        os.mkfifo(self.folder / "a.png")
+        (self.folder / "a.png").mkdir()
         endless = "demo", "spheres", "--samples", 1000000
         self.assertIn("cannot write", self.stippel(*endless, "-o", "a.png", status=FAILED).stderr)
         self.assertIn("ffmpeg", self.stippel(*endless, "--turntable", 2, "-o", "a.mp4", status=FAILED,
