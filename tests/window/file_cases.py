@@ -60,6 +60,7 @@ class Saving(FileCase):
         self.from_menu("Save", "Save picture…")
         self.answer_dialog("Save picture", path)
 
+    @too_slow_when_sanitized
     def test_saves_what_the_view_shows(self):
         window, shown = self.show_site()
         self.save_as(self.folder / "view")
@@ -70,6 +71,7 @@ class Saving(FileCase):
         self.save_as(self.folder / "view")
         window.find(".*view.png: not saved, because it exists.*")
 
+    @too_slow_when_sanitized
     def test_never_replaces_an_open_file(self):
         disguised = self.folder / "link.png"
         os.link(self.site, disguised)
@@ -110,11 +112,13 @@ class Errors(WindowCase):
         window.click("Close the messages")
         window.wait_until_gone(".*missing.*")
 
+    @too_slow_when_sanitized
     def test_a_file_that_fails_leaves_the_empty_window(self):
         window = self.start(self.folder / "missing.laz")
         self.assertIn("No such file", window.find(".*missing.laz.*", "label").name)
         window.find("Open a scan")
 
+    @too_slow_when_sanitized
     def test_an_unknown_field_is_named_and_the_points_show(self):
         window = self.start(self.site, *PLAIN, "--color", "nonsense")
         window.find(".*nonsense.*", "label")

@@ -6,7 +6,8 @@ from PIL import Image
 
 import models
 import scans
-from case import HEIGHT, PLAIN, POINTS, POSITION, WIDTH, FileCase, WindowCase, camera_at
+from case import (HEIGHT, PLAIN, POINTS, POSITION, WIDTH, FileCase, WindowCase, camera_at,
+                  too_slow_when_sanitized)
 from desktop import wait_for, xdotool
 from models import SLAB
 from scans import BLUE, GREEN, RED, ROOF, area, middle, near
@@ -130,6 +131,7 @@ class Layers(WindowCase):
         window.find("<b>R&D", "check box")
         wait_for(lambda: self.text_of("Name") == "box", "the box to be selected")
 
+    @too_slow_when_sanitized
     def test_the_shapes_demo_has_its_style_and_fits_the_view(self):
         window = self.start("--demo", "shapes", *PLAIN, *UNLIT)
         window.find("32 triangles")

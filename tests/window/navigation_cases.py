@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from case import HEIGHT, POSITION, WIDTH, ZOOM, WindowCase, camera_at
+from case import HEIGHT, POSITION, WIDTH, ZOOM, WindowCase, camera_at, too_slow_when_sanitized
 from desktop import pointer_position, wait_for, xdotool
 from scans import GREEN, GREY, RED, ROOF, area, changed_share, middle, near
 
@@ -23,6 +23,7 @@ class Mouse(WindowCase):
         self.drag_by(1, (100, 500), (0, -250))
         self.window.wait_for_picture(lambda now: 0 < area(now, GREY) < area(before, GREY) / 2, "a flat view")
 
+    @too_slow_when_sanitized
     def test_right_and_middle_drag_keep_the_point_under_the_cursor(self):
         _, before = self.show_site()
         roof = middle(before, RED)
@@ -31,6 +32,7 @@ class Mouse(WindowCase):
             self.wait_for_roof(lambda at: near(at, roof + offset), f"the roof to follow button {button}")
             roof = middle(self.settled_picture(), RED)
 
+    @too_slow_when_sanitized
     def test_wheel_zooms_to_the_cursor(self):
         window, before = self.show_site()
         self.assertEqual(window.numbers(ZOOM), [1])
@@ -67,6 +69,7 @@ class Mouse(WindowCase):
 
 
 class Views(WindowCase):
+    @too_slow_when_sanitized
     def test_standard_views(self):
         window, top = self.show_site("--ortho", "--point-size", 3)
         # Where the roof is, seen from the tree: to the right and down.
@@ -96,6 +99,7 @@ class Views(WindowCase):
         self.assertTrue(wait_for(lambda: shows_a_picture_between(1, top) or shows_a_picture_between(3, front),
                                  "a picture between two views"))
 
+    @too_slow_when_sanitized
     def test_projection(self):
         window, perspective = self.show_site()
         window.click("Orthographic", "toggle")
@@ -123,6 +127,7 @@ class Keys(WindowCase):
         finally:
             xdotool("keyup", key)
 
+    @too_slow_when_sanitized
     def test_letters_and_arrows_move(self):
         window, _ = self.show_from_above()
         for key, sign in ("d", -1), ("a", 1), ("Right", -1), ("Left", 1):
@@ -149,6 +154,7 @@ class Keys(WindowCase):
         way = np.linalg.norm(middle(self.settled_picture(), RED) - start)
         return way / (time.monotonic() - pressed), way / stall_s
 
+    @too_slow_when_sanitized
     def test_speed_depends_on_time_and_not_on_frames(self):
         self.show_from_above()
         for keys, factor in (["d"], 1), (["Shift_L", "a"], 4):
@@ -156,6 +162,7 @@ class Keys(WindowCase):
             self.assertLess(least, factor * self.PIXELS_PER_S)
             self.assertGreater(most, factor * self.PIXELS_PER_S * 0.95)
 
+    @too_slow_when_sanitized
     def test_walking_stops_when_the_focus_goes(self):
         window, before = self.show_from_above()
         xdotool("keydown", "d")

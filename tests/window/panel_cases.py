@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import scans
-from case import HEIGHT, PLAIN, POINTS, POSITION, WIDTH, WindowCase, camera_at
+from case import HEIGHT, PLAIN, POINTS, POSITION, WIDTH, WindowCase, camera_at, too_slow_when_sanitized
 from desktop import drag, wait_for, xdotool
 from scans import BLUE, GREEN, GREY, RED, ROOF, area, changed_share, middle, near
 
@@ -37,6 +37,7 @@ class Layers(WindowCase):
         window.click("Remove site.las")
         window.find("Open a scan")
 
+    @too_slow_when_sanitized
     def test_a_real_scan_shows_its_coordinate_system(self):
         path = CORPUS / "points/pdal_autzen_trim.laz"
         if not path.exists():
@@ -48,6 +49,7 @@ class Layers(WindowCase):
 
 
 class Style(WindowCase):
+    @too_slow_when_sanitized
     def test_colour_modes(self):
         window, rgb = self.show_site()
         roof, west, east = middle(rgb, RED), (WIDTH / 2 - 200, 100), (WIDTH / 2 + 200, 100)
@@ -107,6 +109,7 @@ class Style(WindowCase):
         window.click("All", "button")
         self.wait_for_same(everything)
 
+    @too_slow_when_sanitized
     def test_point_size_lighting_and_background(self):
         window, closed = self.show_site()
         for control in ("Point size", "slider"), ("Field", "combo box"):

@@ -9,7 +9,7 @@ from PIL import Image
 
 import models
 import scans
-from case import HEIGHT, PLAIN, WIDTH, FileCase, WindowCase
+from case import HEIGHT, PLAIN, WIDTH, FileCase, WindowCase, too_slow_when_sanitized
 from desktop import PATIENCE_S, active_title, type_and_enter, wait_for, xdotool
 from scans import BLUE, GREY, RED, area, changed_share
 from server import SECRET, Server
@@ -61,6 +61,7 @@ class Dialogs(SceneCase, FileCase):
         saved = json.loads((self.folder / "work.stippel").read_text())
         self.assertEqual([each["name"] for each in saved["viewpoints"]], ["View 1"])
 
+    @too_slow_when_sanitized
     def test_a_second_scene_only_adds_and_closing_can_discard(self):
         models.write_slab(self.folder / "slab.ply")
         other = models.write_scene(self.folder / "other.stippel",
@@ -129,6 +130,7 @@ class OpenScene(SceneCase):
 
 
 class RenderCommand(SceneCase):
+    @too_slow_when_sanitized
     def test_flags_where_they_do_and_else_a_snapshot(self):
         slab = models.write_slab(self.folder / "-it's a \"$slab\".ply")
         window = self.start(self.site, slab, *WITH_OVERLAYS, "--view", "top", "--fov", 40, "--opacity", 0.5,

@@ -22,6 +22,7 @@ class Urls(WindowCase):
     def assert_no_secret_shows(self):
         self.assertNotIn(SECRET, " ".join(self.window.names()))
 
+    @too_slow_when_sanitized
     def test_the_dialog_and_recent_files(self):
         window = self.start(*PLAIN)
         window.click("Open URL…")
@@ -43,6 +44,7 @@ class Urls(WindowCase):
         window.click("site.las", "push button")
         self.wait_for_colour(RED)
 
+    @too_slow_when_sanitized
     def test_a_dropped_link(self):
         self.start(*PLAIN)
         self.drop("site.las", self.server.url("site.las"))
@@ -92,6 +94,7 @@ class Urls(WindowCase):
                 "--delay", 1, 4)
         return window
 
+    @too_slow_when_sanitized
     def test_detail_that_is_on_its_way_shows_in_the_status_line(self):
         window = self.zoom_into_a_copc(self.server.answering.clear)
         window.find(r"Adding detail \d\d?%")

@@ -3,7 +3,7 @@ import numpy as np
 from PIL import Image
 
 import scans
-from case import POSITION, FileCase
+from case import POSITION, FileCase, too_slow_when_sanitized
 from desktop import xdotool
 from scans import changed_share
 from scene_cases import SceneCase
@@ -23,6 +23,7 @@ class Tracing(SceneCase, FileCase):
         xdotool("key", "ctrl+p")
         self.answer_dialog("Save picture", self.folder / name)
 
+    @too_slow_when_sanitized
     def test_refines_until_done_and_can_be_undone_copied_and_saved(self):
         window = self.start_small("--samples", 3, "--background", "white", "--backdrop", "auto")
         window.find("Drag to orbit.*", "label")

@@ -98,7 +98,7 @@ bool dataset_need(dataset *data, size_t file);
 bool dataset_need_around(dataset *data, const box *bounds);
 
 // While nothing uses it.
-void dataset_forget(dataset *data, size_t file);
+void dataset_forget(dataset *data, size_t index);
 
 // Where each part's runs start, and at the end their number. Free it with g_free.
 size_t *number_runs(const stp_source *source);

@@ -32,7 +32,8 @@ static bool keep_run(void *user, const point_run *run, stp_error *error) {
     held_source *source = job->source;
     const stp_source *base = &source->base;
     const size_t bytes = part_bytes(base, run->part);
-    char *held = (*source->room -= (int64_t)bytes) >= 0 && run->count == base->parts[run->part].count
+    char *held = atomic_fetch_sub(source->room, (int64_t)bytes) >= (int64_t)bytes &&
+                         run->count == base->parts[run->part].count
                      ? bulk_allocate(bytes)
                      : NULL,
          *none = NULL;

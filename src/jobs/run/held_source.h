@@ -7,4 +7,4 @@
 stp_source *held_source_create(stp_source *inner, _Atomic int64_t *room);
 
 // While nothing reads it, and before it is closed.
-void held_source_forget(stp_source *source);
+void held_source_forget(stp_source *base);
