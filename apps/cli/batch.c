@@ -1,5 +1,4 @@
-// Beside the outputs lies a claim for each, which names the job and the file that was there before. A file
-// appears only when it is complete, so one that is not that old one is finished.
+// Beside the outputs lies a claim for each finished one, which names the job and the file's size and time.
 #include "cli/batch.h"
 
 #include "cli/shard.h"
@@ -175,18 +174,12 @@ static bool make_folder_for(const char *path) {
     return g_mkdir_with_parents(folder, 0777) == 0;
 }
 
-static bool refuse_folder(const batch *self, const char *cause, stp_error *error) {
-    *error = (stp_error){.code = STP_ERROR_IO};
-    g_snprintf(error->message, sizeof error->message, "%s: cannot write: %s", self->folder, cause);
-    return false;
-}
-
 char *batch_begin_tile(const batch *self, size_t tile, stp_error *error) {
     g_autofree char *path = claim_path(self, tile),
                     *output = g_build_filename(self->folder, self->names->pdata[tile], NULL);
     const bool ready = make_folder_for(path) && make_folder_for(output)
                            ? stp_check_writable(output, error)
-                           : refuse_folder(self, g_strerror(errno), error);
+                           : fail_to_write(error, self->folder, g_strerror(errno));
     return ready ? g_steal_pointer(&output) : NULL;
 }
 
@@ -194,7 +187,7 @@ bool batch_finish_tile(const batch *self, size_t tile, const char *output, stp_e
     g_autofree char *path = claim_path(self, tile), *claim = claim_text(self, output);
     g_autoptr(GError) failure = NULL;
     return g_file_set_contents_full(path, claim, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure) ||
-           refuse_folder(self, failure->message, error);
+           fail_to_write(error, self->folder, failure->message);
 }
 
 void batch_report(const batch *self) {

@@ -2,6 +2,7 @@
 
 #include "cli/sources.h"
 #include "cli/terminal.h"
+#include "common/output_name.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,11 +51,7 @@ static bool save_world_file(const map *whole, const char *path, const double cor
                     *text = g_strdup_printf("%.10g\n0\n0\n%.10g\n%.15g\n%.15g\n", (next[0] - first[0]) / 1000,
                                             (next[1] - first[1]) / 1000, first[0], first[1]);
     g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents(name, text, -1, &failure))
-        return true;
-    *error = (stp_error){.code = STP_ERROR_IO};
-    g_snprintf(error->message, sizeof error->message, "%s: cannot write: %s", name, failure->message);
-    return false;
+    return g_file_set_contents(name, text, -1, &failure) || fail_to_write(error, name, failure->message);
 }
 
 static bool draw_tile(const map *whole, const stp_source *source, const char *path, stp_error *error) {

@@ -15,11 +15,15 @@ char *numbered_name(const char *path, int number, int count) {
                            extension);
 }
 
+bool fail_to_write(stp_error *error, const char *path, const char *cause) {
+    *error = (stp_error){.code = STP_ERROR_IO};
+    g_snprintf(error->message, sizeof error->message, "%s: cannot write: %s", path, cause);
+    return false;
+}
+
 bool check_folder_exists(const char *path, stp_error *error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    *error = (stp_error){.code = STP_ERROR_IO};
-    g_snprintf(error->message, sizeof error->message, "%s: cannot write: its folder does not exist", path);
-    return g_file_test(folder, G_FILE_TEST_IS_DIR);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) || fail_to_write(error, path, "its folder does not exist");
 }
 
 bool is_same_file(const char *a, const char *b) {
